@@ -1,0 +1,1 @@
+"""Facts, their history, and the scheduler that runs knowledge sources."""

@@ -1,0 +1,1 @@
+"""Numeric hearing, one subpackage per question."""

@@ -1,0 +1,1 @@
+"""What is remembered from one moment to the next."""

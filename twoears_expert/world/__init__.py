@@ -1,0 +1,1 @@
+"""What the ears are given: recordings and simulated scenes."""
