@@ -1,0 +1,7 @@
+/* The one source of every loop. Whoever includes it chooses the TARGET and the vector WIDTH. */
+#include "correlation.h"
+#include "filters.h"
+
+const Kernels KERNELS = {
+    NAME, gammatone, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
+};

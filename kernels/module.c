@@ -1,0 +1,214 @@
+/* The Python face of the kernels: checks every array, then runs a loop without the GIL.
+ * twoears_expert/frontend/_kernels.pyi gives the shapes. */
+#define Py_LIMITED_API 0x030b0000
+#include <Python.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "denormals.h"
+#include "kernels.h"
+
+static const Kernels *supported[3], *chosen;
+static int supported_count;
+
+/* An array argument, released on every path out of the function. */
+#define ARRAY(name) Py_buffer name __attribute__((cleanup(PyBuffer_Release))) = {0}
+#define SHAPED(array, ...) \
+    shaped(&array, sizeof((count[]){__VA_ARGS__}) / sizeof(count), (count[]){__VA_ARGS__})
+#define REQUIRE(condition) \
+    if (!(condition)) return PyErr_Format(PyExc_ValueError, "%s needs %s", __func__, #condition)
+#define RUN(call)                                  \
+    do {                                           \
+        const Kernels *kernels = chosen;           \
+        PyThreadState *thread = PyEval_SaveThread(); \
+        const uint64_t mode = float_mode();        \
+        set_float_mode(mode | FLUSH_TO_ZERO);      \
+        kernels->call;                             \
+        set_float_mode(mode);                      \
+        PyEval_RestoreThread(thread);              \
+    } while (0)
+
+enum { ANY = -1, WHOLE_VECTORS = -2, LONGEST_STEP = 1 << 30 };
+
+static int borrow(PyObject *object, Py_buffer *array, int flags) {
+    if (PyObject_GetBuffer(object, array, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0) return 0;
+    if (array->format && strcmp(array->format, "f") == 0) return 1;
+    PyErr_SetString(PyExc_ValueError, "kernels need float32 arrays");
+    return 0;
+}
+
+static int readable(PyObject *object, void *array) { return borrow(object, array, 0); }
+static int writable(PyObject *object, void *array) { return borrow(object, array, PyBUF_WRITABLE); }
+
+static bool shaped(const Py_buffer *array, int axes, const count *sizes) {
+    if (array->ndim != axes) return false;
+    for (int axis = 0; axis < axes; axis++) {
+        const count size = array->shape[axis], wanted = sizes[axis];
+        if (wanted == WHOLE_VECTORS ? size % WIDEST_VECTOR != 0 : wanted != ANY && size != wanted) return false;
+    }
+    return true;
+}
+
+/* Describe every whole frame of `signal`, or return false if the arguments make no frames. */
+static bool framed(Py_buffer signal, Py_buffer window, count hop, Frames *frames) {
+    if (!SHAPED(signal, ANY, EARS, WHOLE_VECTORS) || !SHAPED(window, ANY)) return false;
+    const count samples = signal.shape[0], size = window.shape[0];
+    if (hop < 1 || size < 2 || size % 2 != 0) return false;
+    const count whole = samples < size ? 0 : (samples - size) / hop + 1;
+    *frames = (Frames){signal.buf, window.buf, whole, size, hop, signal.shape[2]};
+    return true;
+}
+
+static void *correlation_scratch(count size, count lags) {
+    void *scratch;
+    const int failed = posix_memalign(&scratch, WIDEST_VECTOR * sizeof(float), correlation_scratch_bytes(size, lags));
+    return failed ? NULL : scratch;
+}
+
+static PyObject *gammatone(PyObject *module, PyObject *args) {
+    ARRAY(audio); ARRAY(design); ARRAY(state); ARRAY(out);
+    int envelope;
+    if (!PyArg_ParseTuple(args, "O&O&pO&O&", readable, &audio, readable, &design, &envelope, writable, &state,
+                          writable, &out))
+        return NULL;
+    REQUIRE(SHAPED(audio, ANY, EARS) && SHAPED(design, 3, WHOLE_VECTORS));
+    const count samples = audio.shape[0], lanes = design.shape[1];
+    REQUIRE(SHAPED(state, GAMMATONE_ORDER, 2, EARS, lanes) && SHAPED(out, samples, EARS, lanes));
+    RUN(gammatone(audio.buf, samples, design.buf, lanes, envelope, state.buf, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *biquad(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(section); ARRAY(state); ARRAY(out);
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", readable, &signal, readable, &section, writable, &state, writable,
+                          &out))
+        return NULL;
+    REQUIRE(SHAPED(signal, ANY, EARS, WHOLE_VECTORS) && SHAPED(section, 6));
+    const count samples = signal.shape[0], lanes = signal.shape[2];
+    REQUIRE(SHAPED(state, 2, EARS, lanes) && SHAPED(out, samples, EARS, lanes));
+    RUN(biquad(signal.buf, samples, lanes, section.buf, state.buf, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *frame_means(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(window); ARRAY(out);
+    Py_ssize_t hop;
+    int squared;
+    if (!PyArg_ParseTuple(args, "O&O&npO&", readable, &signal, readable, &window, &hop, &squared, writable, &out))
+        return NULL;
+    Frames f;
+    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, EARS, f.lanes));
+    RUN(frame_means(f, squared, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *cross_correlate(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(window); ARRAY(out);
+    Py_ssize_t hop;
+    if (!PyArg_ParseTuple(args, "O&O&nO&", readable, &signal, readable, &window, &hop, writable, &out))
+        return NULL;
+    Frames f;
+    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, ANY, f.lanes));
+    const count lags = out.shape[1];
+    REQUIRE(lags % 2 == 1 && lags < 2 * f.size);
+    void *scratch = correlation_scratch(f.size, lags);
+    if (!scratch) return PyErr_NoMemory();
+    RUN(cross_correlate(f, lags, scratch, out.buf));
+    free(scratch);
+    Py_RETURN_NONE;
+}
+
+static PyObject *autocorrelate(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(window); ARRAY(out);
+    Py_ssize_t hop;
+    int clipping;
+    float clip_ratio;
+    if (!PyArg_ParseTuple(args, "O&O&nifO&", readable, &signal, readable, &window, &hop, &clipping, &clip_ratio,
+                          writable, &out))
+        return NULL;
+    Frames f;
+    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, ANY, EARS, f.lanes));
+    const count lags = out.shape[1];
+    REQUIRE(0 < lags && lags <= f.size && CLIP_KEEP <= clipping && clipping <= CLIP_SIGN);
+    void *scratch = correlation_scratch(f.size, lags);
+    if (!scratch) return PyErr_NoMemory();
+    RUN(autocorrelate(f, lags, clipping, clip_ratio, scratch, out.buf));
+    free(scratch);
+    Py_RETURN_NONE;
+}
+
+static PyObject *peaks(PyObject *module, PyObject *args) {
+    ARRAY(curves); ARRAY(out);
+    if (!PyArg_ParseTuple(args, "O&O&", readable, &curves, writable, &out)) return NULL;
+    REQUIRE(SHAPED(curves, ANY, ANY, WHOLE_VECTORS));
+    const count frames = curves.shape[0], lags = curves.shape[1], lanes = curves.shape[2];
+    REQUIRE(lags > 0 && SHAPED(out, frames, 2, lanes));
+    RUN(peaks(curves.buf, frames, lags, lanes, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *resample(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(phases); ARRAY(out);
+    Py_ssize_t down, first;
+    if (!PyArg_ParseTuple(args, "O&O&nnO&", readable, &signal, readable, &phases, &down, &first, writable, &out))
+        return NULL;
+    REQUIRE(SHAPED(signal, EARS, ANY) && SHAPED(phases, ANY, WHOLE_VECTORS) && SHAPED(out, ANY, EARS));
+    const count samples = signal.shape[1], up = phases.shape[0], taps = phases.shape[1], produced = out.shape[0];
+    REQUIRE(up > 0 && 0 < down && down < LONGEST_STEP && 0 <= first && first < LONGEST_STEP);
+    REQUIRE(produced == 0 || (first + (produced - 1) * down) / up + taps <= samples);
+    RUN(resample(signal.buf, samples, phases.buf, up, down, taps, first, produced, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *instruction_sets(PyObject *module, PyObject *nothing) {
+    PyObject *names = PyTuple_New(supported_count);
+    for (int index = 0; names && index < supported_count; index++) {
+        PyObject *name = PyUnicode_FromString(supported[index]->name);
+        if (!name || PyTuple_SetItem(names, index, name) < 0) Py_CLEAR(names);
+    }
+    return names;
+}
+
+static PyObject *use(PyObject *module, PyObject *args) {
+    const char *name;
+    if (!PyArg_ParseTuple(args, "s", &name)) return NULL;
+    for (int index = 0; index < supported_count; index++)
+        if (strcmp(name, supported[index]->name) == 0) {
+            chosen = supported[index];
+            Py_RETURN_NONE;
+        }
+    return PyErr_Format(PyExc_ValueError, "this processor cannot run %s", name);
+}
+
+static void choose_widest_vectors(void) {
+    supported_count = 0;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f")) supported[supported_count++] = &avx512_kernels;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        supported[supported_count++] = &avx2_kernels;
+#endif
+    supported[supported_count++] = &baseline_kernels;
+    chosen = supported[0];
+}
+
+static PyMethodDef functions[] = {
+    {"gammatone", gammatone, METH_VARARGS, NULL},
+    {"biquad", biquad, METH_VARARGS, NULL},
+    {"frame_means", frame_means, METH_VARARGS, NULL},
+    {"cross_correlate", cross_correlate, METH_VARARGS, NULL},
+    {"autocorrelate", autocorrelate, METH_VARARGS, NULL},
+    {"peaks", peaks, METH_VARARGS, NULL},
+    {"resample", resample, METH_VARARGS, NULL},
+    {"instruction_sets", instruction_sets, METH_NOARGS, NULL},
+    {"use", use, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernels", .m_size = -1, .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__kernels(void) {
+    choose_widest_vectors();
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddIntMacro(module, WIDEST_VECTOR) < 0) Py_CLEAR(module);
+    return module;
+}

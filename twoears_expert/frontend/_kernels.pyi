@@ -1,0 +1,34 @@
+"""The compiled loops of kernels/. Arrays are contiguous float32; lanes are a multiple of WIDEST_VECTOR."""
+
+from numpy import ndarray
+
+WIDEST_VECTOR: int
+
+def gammatone(audio: ndarray, design: ndarray, envelope: bool, state: ndarray, out: ndarray, /) -> None:
+    """(samples, 2) to (samples, 2, lanes). design: (3, lanes), pole and gain; state: (4, 2, 2, lanes)."""
+
+def biquad(signal: ndarray, section: ndarray, state: ndarray, out: ndarray, /) -> None:
+    """(samples, 2, lanes) to the same shape, in place if wished. section: (6,); state: (2, 2, lanes)."""
+
+def frame_means(signal: ndarray, window: ndarray, hop: int, squared: bool, out: ndarray, /) -> None:
+    """(samples, 2, lanes) to (frames, 2, lanes)."""
+
+def cross_correlate(signal: ndarray, window: ndarray, hop: int, out: ndarray, /) -> None:
+    """(samples, 2, lanes) to (frames, lags, lanes)."""
+
+def autocorrelate(
+    signal: ndarray, window: ndarray, hop: int, clipping: int, clip_ratio: float, out: ndarray, /
+) -> None:
+    """(samples, 2, lanes) to (frames, lags, 2, lanes)."""
+
+def peaks(curves: ndarray, out: ndarray, /) -> None:
+    """(frames, lags, lanes) to (frames, 2, lanes): position and height."""
+
+def resample(signal: ndarray, phases: ndarray, down: int, first: int, out: ndarray, /) -> None:
+    """(2, samples) to (produced, 2). phases: (up, taps)."""
+
+def instruction_sets() -> tuple[str, ...]:
+    """What this processor can run. The first is the fastest, and is in use after import."""
+
+def use(instruction_set: str, /) -> None:
+    """Switch the whole process to another instruction set, for tests and benchmarks."""

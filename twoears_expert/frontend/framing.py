@@ -1,0 +1,108 @@
+"""Cutting a signal into overlapping frames, wherever its blocks happen to end."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from twoears_expert.frontend import _kernels
+from twoears_expert.frontend.stage import Stage, Step, Workspace
+
+WINDOWS: dict[str, Callable[[int], np.ndarray]] = {
+    "hann": np.hanning,
+    "hamming": np.hamming,
+    "blackman": np.blackman,
+    "rectangular": np.ones,
+}
+
+
+def nearest(value: float) -> int:
+    """Halves round up, as in the original: 10 ms at 22,050 Hz is 221 samples."""
+    return math.floor(value + 0.5)
+
+
+@dataclass(frozen=True)
+class Framing:
+    size: int
+    hop: int
+    window_name: str
+
+    @classmethod
+    def from_seconds(cls, frame_s: float, hop_s: float, window_name: str, sample_rate: float) -> Self:
+        size = 2 * max(nearest(frame_s * sample_rate / 2), 1)
+        return cls(size, max(nearest(hop_s * sample_rate), 1), window_name)
+
+    @cached_property
+    def window(self) -> np.ndarray:
+        return WINDOWS[self.window_name](self.size).astype(np.float32)
+
+    def count(self, samples: int) -> int:
+        return max((samples - self.size) // self.hop + 1, 0)
+
+
+@dataclass(frozen=True)
+class Frames(Stage):
+    """The stretch of signal that holds every newly completed frame, or nothing.
+
+    Frames begin at multiples of the hop since the start of the audio, so a latecomer lines up with the rest.
+    """
+
+    signal: Stage
+    framing: Framing
+    decimation: int = 1  # samples of audio per sample of the signal
+
+    def start(self, first_sample: int) -> Step:
+        return _Framer(self.framing, skip=(-first_sample // self.decimation) % self.framing.hop)
+
+
+class _Framer:
+    def __init__(self, framing: Framing, skip: int) -> None:
+        self._framing = framing
+        self._skip = skip
+        self._held = np.empty(0, np.float32)
+        self._workspace = Workspace()
+
+    def __call__(self, signal: np.ndarray) -> np.ndarray:
+        fresh = signal[self._skip :]
+        self._skip -= len(signal) - len(fresh)
+        held = len(self._held)
+        joined = self._workspace.take(held + len(fresh), *signal.shape[1:])
+        if held:
+            joined[:held] = self._held
+        joined[held:] = fresh
+        used = self._framing.count(len(joined)) * self._framing.hop
+        self._held = joined[used:]
+        self._skip += max(used - len(joined), 0)  # a hop may be longer than a frame
+        return joined if used else joined[:0]
+
+
+@dataclass(frozen=True)
+class FrameMeans(Stage):
+    """The mean square or mean magnitude of each windowed frame: (frame, ear, lane)."""
+
+    frames: Frames
+    squared: bool
+
+    def start(self, first_sample: int) -> Step:
+        framing = self.frames.framing
+
+        def step(signal: np.ndarray) -> np.ndarray:
+            out = np.empty((framing.count(len(signal)), *signal.shape[1:]), np.float32)
+            _kernels.frame_means(signal, framing.window, framing.hop, self.squared, out)
+            return out
+
+        return step
+
+
+@dataclass(frozen=True)
+class Channels(Stage):
+    """From the kernels' (time, ..., lane) to the user's (time, channel, ...)."""
+
+    lanes: Stage
+    channels: int
+
+    def start(self, first_sample: int) -> Step:
+        return lambda lanes: lanes[..., : self.channels].transpose(0, -1, *range(1, lanes.ndim - 1))
