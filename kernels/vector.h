@@ -9,13 +9,14 @@
 #define INLINE static inline TARGET __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-typedef float vector __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
+typedef float vector __attribute__((vector_size(4 * WIDTH)));
+typedef float unaligned __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
 typedef int mask __attribute__((vector_size(4 * WIDTH)));
 
 static const vector ZERO = {0};
 
-INLINE vector load(const float *from) { return *(const vector *)from; }
-INLINE void store(float *to, vector value) { *(vector *)to = value; }
+INLINE vector load(const float *from) { return *(const unaligned *)from; }
+INLINE void store(float *to, vector value) { *(unaligned *)to = value; }
 INLINE vector splat(float value) { return value - ZERO; }
 
 INLINE vector where(mask chosen, vector yes, vector no) {
