@@ -3,7 +3,10 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.frontend import modulation
 from twoears_expert.frontend.binaural import (
     Coherence,
     CrossCorrelation,
@@ -13,9 +16,13 @@ from twoears_expert.frontend.binaural import (
 )
 from twoears_expert.frontend.filterbank import Gammatone
 from twoears_expert.frontend.filters import Filtered, leaky_integrator
-from twoears_expert.frontend.framing import Channels, FrameMeans, Frames, Framing
+from twoears_expert.frontend.framing import Channels, FrameMeans, Frames, Framing, nearest
+from twoears_expert.frontend.gabor import Gabor
 from twoears_expert.frontend.hair_cells import hair_cell
+from twoears_expert.frontend.levels import Cepstrum, Decibels, LevelChange
+from twoears_expert.frontend.periodicity import Autocorrelation, Pitch
 from twoears_expert.frontend.request import Request
+from twoears_expert.frontend.spectral import Spectral
 from twoears_expert.frontend.stage import Stage
 
 
@@ -33,6 +40,8 @@ class _Recipes:
         self.channels = request.channels
         self.bands = request.bands(sample_rate)
         self.framing = Framing.from_seconds(request.frame_s, request.hop_s, request.window, sample_rate)
+        self.decimation = max(nearest(sample_rate / modulation.ENVELOPE_RATE_HZ), 1)
+        self.envelope_rate = sample_rate / self.decimation
 
     def gammatone(self) -> Stage:
         return Channels(Gammatone(self.bands), self.channels)
@@ -59,6 +68,54 @@ class _Recipes:
     def ild(self) -> Stage:
         return LevelDifference(FrameMeans(self._frames(), squared=True), self.channels)
 
+    def autocorrelation(self) -> Stage:
+        return Channels(self._autocorrelation(), self.channels)
+
+    def pitch(self) -> Stage:
+        shortest = math.ceil(self.rate / self.request.pitch_high_hz)
+        longest = math.floor(self.rate / self.request.pitch_low_hz)
+        _require(shortest <= longest, "No whole lag lies between pitch_low_hz and pitch_high_hz. Widen them.")
+        _require(longest < self.framing.size - 2, "frame_s must be longer than one period of pitch_low_hz.")
+        lags = range(shortest, longest + 1)
+        return Pitch(self._autocorrelation(), self.channels, self.rate, lags, self.request.voicing_ratio)
+
+    def onset(self) -> Stage:
+        return LevelChange(self._levels(), rising=True, max_change_db=self.request.max_change_db)
+
+    def offset(self) -> Stage:
+        return LevelChange(self._levels(), rising=False, max_change_db=self.request.max_change_db)
+
+    def ams_linear(self) -> Stage:
+        centres_hz = np.linspace(*self._ams_range_hz(*modulation.LINEAR_RANGE_HZ), self.request.ams_filters)
+        frames = self._ams_frames(self._envelope())
+        return Channels(
+            modulation.LinearModulation(frames, self.envelope_rate, tuple(centres_hz)), self.channels
+        )
+
+    def ams_log(self) -> Stage:
+        centres_hz = np.geomspace(*self._ams_range_hz(*modulation.LOG_RANGE_HZ), self.request.ams_filters)
+        envelope = self._envelope()
+        means = tuple(
+            FrameMeans(self._ams_frames(Filtered(envelope, sections)), squared=False)
+            for sections in modulation.log_filters(self.envelope_rate, centres_hz)
+        )
+        return Channels(modulation.LogModulation(means), self.channels)
+
+    def spectral(self) -> Stage:
+        _require(self.channels > 1, "Spectral features compare channels. Ask for at least 2.")
+        return Spectral(self.ratemap(), self.bands, self.request.brightness_hz, self.request.rolloff_ratio)
+
+    def gabor(self) -> Stage:
+        return Gabor(self._levels(), self.channels)
+
+    def gfcc(self) -> Stage:
+        wanted = self.request.coefficients
+        _require(
+            wanted <= self.channels,
+            f"{self.channels} channels cannot give {wanted} GFCCs. Lower coefficients.",
+        )
+        return Cepstrum(self._levels(), self.channels, wanted)
+
     def _hair_cell(self) -> Stage:
         return hair_cell(self.bands, self.request.hair_cell)
 
@@ -69,6 +126,31 @@ class _Recipes:
         max_lag = math.ceil(round(self.request.max_delay_s * self.rate, 6))
         _require(max_lag < self.framing.size, "max_delay_s must be shorter than frame_s.")
         return CrossCorrelation(self._frames(), max_lag)
+
+    def _autocorrelation(self) -> Autocorrelation:
+        return Autocorrelation(self._frames(), self.request.clipping, self.request.clip_ratio)
+
+    def _levels(self) -> Decibels:
+        return Decibels(self.ratemap(), self.request.floor_db)
+
+    def _envelope(self) -> Stage:
+        return modulation.Decimated(self._hair_cell(), self.decimation)
+
+    def _ams_frames(self, envelope: Stage) -> Frames:
+        request = self.request
+        framing = Framing.from_seconds(
+            request.ams_frame_s, request.ams_hop_s, request.ams_window, self.envelope_rate
+        )
+        return Frames(envelope, framing, self.decimation)
+
+    def _ams_range_hz(self, usual_low_hz: float, usual_high_hz: float) -> tuple[float, float]:
+        low_hz, high_hz = self.request.ams_low_hz or usual_low_hz, self.request.ams_high_hz or usual_high_hz
+        _require(
+            low_hz < high_hz < self.envelope_rate / 2,
+            f"ams_high_hz ({high_hz:g}) must lie above ams_low_hz ({low_hz:g}) "
+            f"and below half the envelope's sample rate ({self.envelope_rate / 2:g}).",
+        )
+        return low_hz, high_hz
 
 
 def _require(condition: bool, complaint: str) -> None:

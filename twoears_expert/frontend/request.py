@@ -11,6 +11,7 @@ import numpy as np
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.frontend.filterbank import Bands
 from twoears_expert.frontend.framing import WINDOWS
+from twoears_expert.frontend.periodicity import CLIPPINGS
 
 FEATURES = (
     *("gammatone", "hair_cell", "ratemap", "ccf", "itd", "ild", "ic", "autocorrelation", "pitch"),
@@ -20,7 +21,6 @@ HAIR_CELLS = (
     *("none", "halfwave", "fullwave", "square", "hilbert"),
     *("joergensen", "dau", "breebaart", "bernstein"),
 )
-CLIPPINGS = ("keep", "subtract", "sign")  # in the order of the kernel's enum
 
 
 def _checked(default: Any, accepts: Callable[[Any], bool], complaint: Callable[[Any], str]) -> Any:
