@@ -66,23 +66,26 @@ class Room:
     ) -> np.ndarray:
         """The direct sound and its first reflections (Allen and Berkley 1979), as (2, taps).
 
-        The number of taps depends only on the room and the head, which should cover the circle.
+        The head should cover the circle, as reflections come from all sides.
         """
         source_m, size_m = self._position_m(azimuth_world_deg, distance_m), np.array(self.size_m)
         offset_m = IMAGES * size_m + np.where(IMAGES % 2, size_m - source_m, source_m) - self.head_position_m
         path_m = np.linalg.norm(offset_m, axis=1)
         wall_gain = np.exp(-DECAY_PER_RT60 / 2 * self.mean_free_time_s / self.rt60_s)  # Eyring's formula
         gains = wall_gain ** np.abs(IMAGES).sum(axis=1) * distance_m / path_m
-        samples_per_m = head.sample_rate / SOUND_SPEED_M_S
-        delays = np.rint(np.abs(path_m - distance_m) * samples_per_m).astype(int)
+        delays = np.rint(np.abs(path_m - distance_m) / SOUND_SPEED_M_S * head.sample_rate).astype(int)
         arrivals = head.nearest(_horizontal_stand_in_deg(offset_m, head_deg)) * gains[:, None, None]
 
         taps = arrivals.shape[-1]
-        longest_detour_m = ORDER * size_m.max() + np.linalg.norm(size_m)
-        response = np.zeros((2, int(longest_detour_m * samples_per_m) + 1 + taps), np.float32)
+        response = np.zeros((2, self.early_taps(head)), np.float32)
         for delay, arrival in zip(delays, arrivals, strict=True):
             response[:, delay : delay + taps] += arrival
         return response
+
+    def early_taps(self, head: HeadResponses) -> int:
+        """The length of every early response: enough for the longest detour that a reflection can take."""
+        detour_m = ORDER * max(self.size_m) + np.linalg.norm(self.size_m)
+        return int(detour_m / SOUND_SPEED_M_S * head.sample_rate) + 1 + head.ir.shape[-1]
 
     def tail(self, head: HeadResponses, rng: np.random.Generator) -> np.ndarray:
         """All later reflections (2, taps) for a source 1 m away. Multiply by the distance for another."""
