@@ -1,0 +1,44 @@
+"""`twoears train`: models for a user's own data."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@train.command()
+def head(
+    heads: Annotated[
+        list[Path],
+        typer.Argument(metavar="SOFA...", help="Impulse responses of a head. Several give a general model."),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    speech: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Dry speech to use in place of generated talkers.")
+    ] = None,
+    effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+) -> None:
+    """Train a localiser for your own head."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from twoears_expert.formats.output import check_writable
+    from twoears_expert.training.head import train_head
+
+    check_writable(output, force)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Reading", total=1)
+        model = train_head(
+            heads,
+            speech,
+            effort=effort,
+            seed=seed,
+            report=lambda stage, share: progress.update(bar, description=stage, completed=share),
+        )
+    model.save(output, force)
+    typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")

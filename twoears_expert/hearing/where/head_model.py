@@ -1,0 +1,70 @@
+"""What the localiser knows about a head, and its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from twoears_expert.formats.model_file import read_model, write_model
+from twoears_expert.frontend import Request
+from twoears_expert.hearing.where.cues import BANDS, REQUESTS
+from twoears_expert.hearing.where.mixtures import CueMixtures
+from twoears_expert.hearing.where.traits import TRAITS
+from twoears_expert.hearing.where.weighting import CellWeighting
+
+DEFAULT_HEAD_MODEL = Path(__file__).parents[2] / "data" / "models" / "head.npz"
+KIND, FORMAT_VERSION = "head", 1
+
+STEP_DEG = 5
+AZIMUTHS_DEG = np.arange(STEP_DEG - 180, 180 + STEP_DEG, STEP_DEG)
+
+
+@dataclass(frozen=True, eq=False)
+class HeadModel:
+    """Cue mixtures for each of AZIMUTHS_DEG, and how far to trust each cell. Localisers can share one."""
+
+    mixtures: CueMixtures
+    weighting: CellWeighting
+    trained_on: str
+
+    @property
+    def requests(self) -> dict[str, Request]:
+        """The front-end features that the model needs, at 16 kHz."""
+        return dict(REQUESTS)
+
+    @classmethod
+    def load(cls, path: Path) -> "HeadModel":
+        file = read_model(path, KIND, FORMAT_VERSION)
+
+        def floats(name: str, *shape: int | None) -> np.ndarray:
+            return file.numbers(name, *shape).astype(np.float32)
+
+        weights = floats("mixture_weights", BANDS, len(AZIMUTHS_DEG) + 1, None)
+        mixtures = CueMixtures(
+            weights,
+            floats("mixture_means", *weights.shape, 2),
+            floats("mixture_deviations", *weights.shape, 2),
+        )
+        file.require((weights >= 0).all(), "a mixture has a negative weight")
+        file.require((mixtures.deviations > 0).all(), "a mixture has a deviation that is not positive")
+
+        hidden_weights = floats("hidden_weights", None, len(TRAITS))
+        units = len(hidden_weights)
+        weighting = CellWeighting(
+            hidden_weights,
+            floats("hidden_biases", units, 1),
+            floats("output_weights", 2, units),
+            floats("output_biases", 2, 1),
+        )
+        return cls(mixtures, weighting, file.text("trained_on"))
+
+    def save(self, path: Path, overwrite: bool = False) -> None:
+        arrays = {
+            "trained_on": self.trained_on,
+            # Half precision is far finer than the look-up table, and halves the file.
+            "mixture_weights": self.mixtures.weights.astype(np.float16),
+            "mixture_means": self.mixtures.means.astype(np.float16),
+            "mixture_deviations": self.mixtures.deviations.astype(np.float16),
+            **self.weighting._asdict(),
+        }
+        write_model(Path(path), KIND, FORMAT_VERSION, arrays, overwrite)

@@ -1,0 +1,92 @@
+"""Bringing measured heads onto the localiser's grid of directions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.head_responses import WIDEST_GAP_DEG, HeadResponses
+from twoears_expert.formats.sofa import read_head
+from twoears_expert.geometry import mirror_deg
+from twoears_expert.hearing.where.cues import SAMPLE_RATE
+from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
+
+MARGIN = 16  # taps on each side, for responses to be shifted into
+UPSAMPLING = 16
+TIMING_CORNER_HZ = 1500  # timing is judged below this, where the shapes of the ears matter little
+
+
+def read_training_heads(paths: Sequence[Path]) -> list[HeadResponses]:
+    """Each head at AZIMUTHS_DEG. One head keeps its quirks; several stand for heads in general."""
+    heads = [interpolated(_whole_circle(read_head(path, SAMPLE_RATE), path)) for path in paths]
+    if len(heads) == 1:
+        return heads
+    return [either for head in map(centred, heads) for either in (head, _other_way_round(head))]
+
+
+def interpolated(head: HeadResponses) -> HeadResponses:
+    """Delays and shapes are interpolated apart, as mixing two delayed responses would make a comb filter."""
+    spectra = np.fft.rfft(_padded(head.ir))
+    steps = _lag_samples(spectra[1:], spectra[:-1])
+    delays = np.concatenate([np.zeros((1, 2)), steps.cumsum(axis=0)])
+    shapes = _delayed(spectra, -delays)
+
+    def on_grid(values: np.ndarray) -> np.ndarray:
+        closed_deg = np.append(head.azimuth_deg, head.azimuth_deg[0] + 360)
+        return CubicSpline(closed_deg, np.concatenate([values, values[:1]]), bc_type="periodic")(AZIMUTHS_DEG)
+
+    return _from_spectra(_delayed(on_grid(shapes), on_grid(delays)))
+
+
+def centred(head: HeadResponses) -> HeadResponses:
+    """With opposite ITDs at opposite azimuths. A person who sat askew says nothing about other heads."""
+    spectra = np.fft.rfft(head.ir)
+    left_lag = _lag_samples(spectra[:, 0], spectra[:, 1])
+    skew = (left_lag + left_lag[head.nearest_index(-head.azimuth_deg)]) / 2
+    return _from_spectra(_delayed(spectra, skew[:, None] * [-0.5, 0.5]))
+
+
+def _whole_circle(head: HeadResponses, path: Path) -> HeadResponses:
+    """Where directions were not measured, their front/back mirrors stand in."""
+    mirrors_deg = mirror_deg(head.azimuth_deg)
+    needed = ~head.covers(mirrors_deg)
+    azimuth_deg = np.concatenate([head.azimuth_deg, mirrors_deg[needed]])
+    order = azimuth_deg.argsort()
+    whole = HeadResponses(azimuth_deg[order], np.concatenate([head.ir, head.ir[needed]])[order], SAMPLE_RATE)
+    if not whole.covers_circle:
+        missing_deg = min(AZIMUTHS_DEG[~whole.covers(AZIMUTHS_DEG)], key=abs)
+        raise TwoEarsError(
+            f"{path} has no measurement near {missing_deg}°, nor near its front/back mirror. Training needs "
+            f"one at least every {WIDEST_GAP_DEG:g}° from one ear round to the other."
+        )
+    return whole
+
+
+def _other_way_round(head: HeadResponses) -> HeadResponses:
+    return HeadResponses(head.azimuth_deg, head.nearest(-head.azimuth_deg)[:, ::-1], SAMPLE_RATE)
+
+
+def _padded(ir: np.ndarray) -> np.ndarray:
+    """With margins, and of an even length, which the spectra's inverse transform assumes."""
+    return np.pad(ir, [(0, 0), (0, 0), (MARGIN, MARGIN + ir.shape[-1] % 2)])
+
+
+def _from_spectra(spectra: np.ndarray) -> HeadResponses:
+    return HeadResponses(AZIMUTHS_DEG.astype(float), np.fft.irfft(spectra).astype(np.float32), SAMPLE_RATE)
+
+
+def _cycles_per_sample(spectra: np.ndarray) -> np.ndarray:
+    return np.linspace(0, 0.5, spectra.shape[-1])
+
+
+def _delayed(spectra: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    return spectra * np.exp(-2j * np.pi * _cycles_per_sample(spectra) * samples[..., None])
+
+
+def _lag_samples(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    low_pass = 1 / (1 + (_cycles_per_sample(later) * SAMPLE_RATE / TIMING_CORNER_HZ) ** 4)
+    length = 2 * (later.shape[-1] - 1) * UPSAMPLING
+    correlation = np.fft.irfft(low_pass * np.exp(1j * np.angle(later * earlier.conj())), length)
+    return (np.fft.fftshift(correlation, axes=-1).argmax(axis=-1) - length // 2) / UPSAMPLING

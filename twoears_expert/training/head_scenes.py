@@ -1,0 +1,131 @@
+"""The conditions of multi-condition training (report 5.1.2): rooms, noise and competing sounds."""
+
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+from scipy.signal import fftconvolve
+
+from twoears_expert.formats.head_responses import HeadResponses
+from twoears_expert.frontend import FrontEnd
+from twoears_expert.hearing.where.cues import REQUESTS, SAMPLE_RATE, Cues, band_power
+from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
+from twoears_expert.training.dry_sounds import DrySounds
+from twoears_expert.world.diffuse import diffuse_noise
+from twoears_expert.world.room import Room
+
+SCENE_SAMPLES = SAMPLE_RATE
+FREE_FIELD_SHARE = 0.2
+LEAST_VENUES = 50
+# Lowest and highest.
+ROOM_SIZE_M = ((4.5, 4.5, 2.5), (14, 12, 5))
+RT60_S = (0.15, 0.9)
+DISTANCE_M = (0.7, 2.0)
+
+
+class Scene(NamedTuple):
+    """A mixture's cues, and the truth about its sources."""
+
+    cues: Cues
+    azimuths_deg: Sequence[float]
+    direct_shares: np.ndarray  # (source, frame, band): the part of a cell's power that came straight from it
+
+
+class Venue(NamedTuple):
+    """A head in a room, with the parts that are slow to make and can serve many scenes."""
+
+    head: HeadResponses
+    room: Room
+    tail: np.ndarray
+    diffuse: np.ndarray
+
+
+class SceneMaker:
+    """Draws short scenes, each around one of the heads."""
+
+    def __init__(
+        self, heads: Sequence[HeadResponses], speech: Sequence[np.ndarray], rng: np.random.Generator
+    ) -> None:
+        self._rng = rng
+        self._dry = DrySounds(speech, rng)
+        # In turn, so that every direction is learnt from much the same heads.
+        self._rota = cycle(map(self._new_venue, list(heads) * max(1, LEAST_VENUES // len(heads))))
+
+    def lone_talker(self, azimuth_deg: float) -> Scene:
+        venue = next(self._rota)
+        noise = self._diffuse_noise(venue) * self._gain(-30, 0)
+        return self._mix(venue, [(self._dry.talker(SCENE_SAMPLES), azimuth_deg)], noise)
+
+    def diffuse_noise(self) -> Scene:
+        venue = next(self._rota)
+        return self._mix(venue, [], self._diffuse_noise(venue))
+
+    def anything(self) -> Scene:
+        """Up to three sounds of any kind, over a background that may be all there is."""
+        venue = next(self._rota)
+        count = self._rng.choice(4, p=[0.2, 0.3, 0.25, 0.25])
+        sounds = [(self._any_sound() * self._gain(-4, 4), self._any_azimuth()) for _ in range(count)]
+        background = self._diffuse_noise(venue) if self._rng.random() < 0.5 else self._scattered_noise(venue)
+        is_quiet = count and self._rng.random() < 0.5
+        return self._mix(
+            venue, sounds, background * (self._gain(-100, -30) if is_quiet else self._gain(-30, -5))
+        )
+
+    def _mix(self, venue: Venue, sounds: list[tuple[np.ndarray, float]], background: np.ndarray) -> Scene:
+        head, room, tail, _ = venue
+        in_free_field = self._rng.random() < FREE_FIELD_SHARE
+        ears = background.copy()
+        direct_powers = []
+        for dry, azimuth_deg in sounds:
+            ir = head.nearest(azimuth_deg)
+            dry = dry / np.sqrt(np.sum(ir**2) / 2)
+            direct = _heard(dry, ir)
+            direct_powers.append(band_power(measure(direct, ["ratemap"])))
+            distance_m = self._rng.uniform(*DISTANCE_M)
+            ears += (
+                direct if in_free_field else _heard(dry, room.response(head, azimuth_deg, tail, distance_m))
+            )
+        cues = measure(ears, REQUESTS)
+        power = band_power(cues)
+        shares = np.reshape(direct_powers, (len(sounds), *power.shape)) / (power + 1e-30)
+        return Scene(cues, [azimuth_deg for _, azimuth_deg in sounds], np.minimum(shares, 1))
+
+    def _new_venue(self, head: HeadResponses) -> Venue:
+        length_m, width_m, height_m = self._rng.uniform(*ROOM_SIZE_M)
+        clear_m = DISTANCE_M[1] + 0.2
+        listener_m = self._rng.uniform([clear_m, clear_m, 1.1], [length_m - clear_m, width_m - clear_m, 1.8])
+        room = Room(self._rng.uniform(*RT60_S), (length_m, width_m, height_m), tuple(listener_m))
+        diffuse = diffuse_noise(head, 2 * SCENE_SAMPLES, self._rng)
+        return Venue(head, room, room.tail(head, self._rng), diffuse)
+
+    def _diffuse_noise(self, venue: Venue) -> np.ndarray:
+        return self._dry.coloured(venue.diffuse[self._rng.integers(SCENE_SAMPLES) :][:SCENE_SAMPLES])
+
+    def _scattered_noise(self, venue: Venue) -> np.ndarray:
+        """Ambience is rarely quite diffuse: a few far-apart places make it, such as windows and machines."""
+        spread_deg = np.linspace(0, self._rng.uniform(160, 290), self._rng.integers(4, 9))
+        responses = venue.head.nearest(self._any_azimuth() + spread_deg)
+        heard = [_heard(self._dry.wavering(SCENE_SAMPLES), ir) for ir in responses]
+        return self._dry.coloured(np.sum(heard, axis=0))
+
+    def _any_sound(self) -> np.ndarray:
+        kinds = (self._dry.talker, self._dry.noise, self._dry.knocks, self._dry.ringing)
+        return kinds[self._rng.choice(len(kinds), p=[0.73, 0.09, 0.09, 0.09])](SCENE_SAMPLES)
+
+    def _any_azimuth(self) -> float:
+        return float(self._rng.choice(AZIMUTHS_DEG))
+
+    def _gain(self, lowest_db: float, highest_db: float) -> float:
+        return 10 ** (self._rng.uniform(lowest_db, highest_db) / 20)
+
+
+def measure(ears: np.ndarray, names: Iterable[str]) -> Cues:
+    front_end = FrontEnd(SAMPLE_RATE)
+    for name in names:
+        front_end.add(REQUESTS[name])
+    return {request.name: frames for request, frames in front_end.process(ears).items()}
+
+
+def _heard(dry: np.ndarray, response: np.ndarray) -> np.ndarray:
+    return fftconvolve(dry[:, None], response.T, axes=0)[: len(dry)]
