@@ -47,6 +47,8 @@ class Table(BaseModel):
     def _refuse_unknown_keys(cls, table: Any) -> Any:
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in table if isinstance(table, dict) else ():
+            if key not in known and key in ("duration_s", "sample_rate", "seed"):
+                raise ValueError(f"{key} belongs at the top of the file, above every [heading]")
             if key not in known:
                 completions = [name for name in known if name.startswith(f"{key}_")]
                 raise ValueError(f"unknown key {key}. {suggestion(key, completions or known)}")

@@ -19,6 +19,7 @@ DELIMITERS = "\t;,| "
 HEADER_WITHIN_LINES = 30
 EXPECTED = "Write the header time_s,yaw_deg and then two numbers on each line."
 NUMBER = re.compile(r"(?P<digits>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?)\s*(?P<unit>[a-z°]*)")
+COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #DIV/0!
 
 TIME_NAMES = ("time", "timestamp", "t", "seconds")  # the plainest first
 YAW_NAMES = ("yaw", "azimuth", "angle", "head")
@@ -95,13 +96,16 @@ def read_yaw(path: Path | str) -> tuple[np.ndarray, np.ndarray]:
 
 def _find_layout(lines: list[str]) -> Layout:
     """The header is the last line above the numbers that names both columns. Those before it are titles."""
+    first = next((line.strip() for line in lines if line.strip() and not COMMENT.match(line)), "")
     layout = None
     for line_number, line in enumerate(lines[:HEADER_WITHIN_LINES], start=1):
-        if header := _as_header(line, line_number):
+        header = _as_header(line, line_number)
+        if header and (
+            not COMMENT.match(line) or len(_cells(first, header.delimiter)) == len(header.headings)
+        ):
             layout = header
         elif layout and _has_two_numbers(line, layout.delimiter):
             break
-    first = next((line.strip() for line in lines if line.strip() and not line.startswith("#")), "")
     return layout or Layout(next((sign for sign in DELIMITERS if sign in first), ","))
 
 
@@ -148,7 +152,7 @@ def _cells(line: str, delimiter: str) -> tuple[str, ...]:
 def _data_cells(line: str, layout: Layout) -> tuple[str, ...]:
     """The cells of a row, or none for an empty row, a comment or a repeat of the header."""
     cells = _cells(line, layout.delimiter)
-    if line.lstrip().startswith("#") or cells == layout.headings:
+    if COMMENT.match(line) or cells == layout.headings:
         return ()
     if len(cells) > len(layout.headings):
         raise ValueError(

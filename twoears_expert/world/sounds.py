@@ -27,7 +27,7 @@ def read_clip(path: Path, sample_rate: int) -> np.ndarray:
     """A file as one channel at this rate."""
     with AudioReader(path) as reader:
         if reader.duration_s > MAX_FILE_S:
-            raise TwoEarsError(f"{path} is longer than {MAX_FILE_S} s. Cut it into several sources.")
+            raise TwoEarsError(f"{path} is longer than {MAX_FILE_S} s. Cut it into shorter files.")
         clip = reader.read_all().mean(axis=1)
     if not clip.any():
         raise TwoEarsError(f"{path} is silent, so it cannot be given a level. Choose another file.")
