@@ -8,27 +8,13 @@
 
 static const float EPSILON = (float)DBL_EPSILON; /* the original's guard against silence */
 
-/* Gather one vector of channels from a frame of even size, windowed, and return its energy. */
-INLINE vector gather(const float *signal, Frames f, vector *out) {
-    const count row = EARS * f.lanes;
-    vector even = ZERO, odd = ZERO;
-    for (count n = 0; n < f.size; n += 2) {
-        const vector x = f.window[n] * load(signal + n * row);
-        const vector y = f.window[n + 1] * load(signal + (n + 1) * row);
-        out[n] = x;
-        out[n + 1] = y;
-        even += x * x;
-        odd += y * y;
-    }
-    return even + odd;
-}
-
-/* out[k] = sum over n of moved[n + k] * fixed[n], for LAGS_AT_ONCE lags and an even size.
- * Taking two samples at a time lets each load feed two sums. */
-LOOP void correlate(const vector *moved, const vector *fixed, count size, vector *out) {
+/* out[k] = sum over n of moved[n + k] * fixed[n], for LAGS_AT_ONCE lags.
+ * Taking two samples at a time lets each load feed two sums. `volatile` makes that exactly one
+ * load: left alone, GCC either repeats it or keeps samples in the registers that the sums need. */
+LOOP void correlate(const volatile vector *moved, const vector *fixed, count size, vector *out) {
     vector sums[LAGS_AT_ONCE];
     UNROLLED for (int k = 0; k < LAGS_AT_ONCE; k++) sums[k] = ZERO;
-    for (count n = 0; n < size; n += 2) {
+    for (count n = 0; n + 1 < size; n += 2) {
         const vector first = fixed[n], second = fixed[n + 1];
         UNROLLED for (int k = 0; k <= LAGS_AT_ONCE; k++) {
             const vector x = moved[n + k];
@@ -37,23 +23,65 @@ LOOP void correlate(const vector *moved, const vector *fixed, count size, vector
         }
     }
     UNROLLED for (int k = 0; k < LAGS_AT_ONCE; k++) out[k] = sums[k];
+    if (size % 2)
+        for (int k = 0; k < LAGS_AT_ONCE; k++) out[k] += moved[size - 1 + k] * fixed[size - 1];
+}
+
+/* Karatsuba's trick, which saves a quarter of the work. With each ear split into even and odd samples,
+ * the even and odd lags need four half-length correlations. These three give the same:
+ *     shared    = left odd x (right even + right odd)
+ *     even lags = shared + (left even - left odd) x right even
+ *     odd lags  = shared + (next left even - left odd) x right odd */
+enum { SHARED, EVEN, ODD, TERMS };
+
+typedef struct {
+    vector *left, *right, *sums;
+} Term;
+
+/* Window one vector of channels into the terms, `lead` places in on the left. Returns the normaliser. */
+INLINE vector split_frame(Frames f, count frame, count lane, count lead, const Term *terms) {
+    vector left_energy = ZERO, right_energy = ZERO, left_odd = ZERO;
+    for (count m = 0; m < f.size / 2; m++) {
+        const float *even = sample(f, frame * f.hop + 2 * m) + lane;
+        const float *odd = sample(f, frame * f.hop + 2 * m + 1) + lane;
+        const float even_weight = f.window[2 * m], odd_weight = f.window[2 * m + 1];
+        const vector left_even = even_weight * load(even), right_even = even_weight * load(even + f.lanes);
+        const vector right_odd = odd_weight * load(odd + f.lanes), left_before = left_odd;
+        left_odd = odd_weight * load(odd);
+        terms[SHARED].left[lead + m] = left_odd;
+        terms[SHARED].right[m] = right_even + right_odd;
+        terms[EVEN].left[lead + m] = left_even - left_odd;
+        terms[EVEN].right[m] = right_even;
+        terms[ODD].left[lead + m - 1] = left_even - left_before;
+        terms[ODD].right[m] = right_odd;
+        left_energy += left_even * left_even + left_odd * left_odd;
+        right_energy += right_even * right_even + right_odd * right_odd;
+    }
+    terms[ODD].left[lead + f.size / 2 - 1] = -left_odd;
+    return root(left_energy) * root(right_energy) + EPSILON;
 }
 
 /* `out` is (frame, lag, lane), with lag zero in the middle and positive where the left ear is late. */
 LOOP void cross_correlate(Frames f, count lags, void *scratch, float *out) {
-    const count padded = f.size + lags + LAGS_AT_ONCE;
-    vector *left = scratch, *right = left + padded, *sums = right + f.size;
-    memset(left, 0, padded * sizeof(vector));
+    const count half = f.size / 2, lead = lags / 4 + 1, room = half + lags + LAGS_AT_ONCE;
+    const count first = 2 * lead - lags / 2; /* where the lowest lag falls among those computed: 1 or 2 */
+    Term terms[TERMS];
+    for (int t = 0; t < TERMS; t++) {
+        vector *left = (vector *)scratch + t * 2 * room;
+        terms[t] = (Term){left, left + room, left + room + half};
+        memset(left, 0, room * sizeof(vector));
+    }
     for (count frame = 0; frame < f.frames; frame++)
         for (count lane = 0; lane < f.lanes; lane += WIDTH) {
-            const float *signal = f.signal + frame * f.hop * EARS * f.lanes + lane;
-            const vector left_energy = gather(signal, f, left + lags / 2);
-            const vector right_energy = gather(signal + f.lanes, f, right);
-            const vector scale = 1.0f / (root(left_energy) * root(right_energy) + EPSILON);
-            for (count lag = 0; lag < lags; lag += LAGS_AT_ONCE)
-                correlate(left + lag, right, f.size, sums + lag);
-            for (count lag = 0; lag < lags; lag++)
-                store(out + (frame * lags + lag) * f.lanes + lane, sums[lag] * scale);
+            const vector scale = 1.0f / split_frame(f, frame, lane, lead, terms);
+            for (int t = 0; t < TERMS; t++)
+                for (count k = first / 2; 2 * k < first + lags; k += LAGS_AT_ONCE)
+                    correlate(terms[t].left + k, terms[t].right, half, terms[t].sums + k);
+            for (count lag = 0; lag < lags; lag++) {
+                const count k = (first + lag) / 2, parity = (first + lag) % 2;
+                const vector sum = terms[SHARED].sums[k] + terms[EVEN + parity].sums[k];
+                store(out + (frame * lags + lag) * f.lanes + lane, sum * scale);
+            }
         }
 }
 
@@ -71,15 +99,15 @@ INLINE void clip_centre(vector *frame, count size, Clipping clipping, float rati
 /* `out` is (frame, lag, ear, lane): unbiased, and 1 at lag zero unless the frame is silent. */
 LOOP void autocorrelate(Frames f, count lags, Clipping clipping, float clip_ratio, void *scratch,
                         float *out) {
-    const count row = EARS * f.lanes, padded = f.size + LAGS_AT_ONCE + 1;
+    const count row = EARS * f.lanes, padded = f.size + LAGS_AT_ONCE;
     vector *clipped = scratch, *sums = clipped + padded;
     memset(clipped, 0, padded * sizeof(vector));
     for (count frame = 0; frame < f.frames; frame++)
         for (count at = 0; at < row; at += WIDTH) {
-            gather(f.signal + frame * f.hop * row + at, f, clipped);
+            for (count n = 0; n < f.size; n++) clipped[n] = f.window[n] * load(sample(f, frame * f.hop + n) + at);
             clip_centre(clipped, f.size, clipping, clip_ratio);
             for (count lag = 0; lag < lags; lag += LAGS_AT_ONCE)
-                correlate(clipped + lag, clipped, f.size - lag + lag % 2, sums + lag);
+                correlate(clipped + lag, clipped, f.size - lag, sums + lag);
             const vector scale = where(sums[0] > 0, 1.0f / sums[0], ZERO);
             for (count lag = 0; lag < lags; lag++)
                 store(out + (frame * lags + lag) * row + at,

@@ -3,45 +3,74 @@
 
 #include "vector.h"
 
-/* A cascade of complex one-pole filters, for one vector of channels of one ear. */
+/* Complex one-pole filters in a row. Each takes what the one before it gave a sample ago, so that none
+ * waits for another, at the price of an output that is CASCADE_DELAY samples late.
+ * `im` is the imaginary part divided by the pole's, which turns one of four products into a sum. */
+typedef struct {
+    vector re[GAMMATONE_ORDER], im[GAMMATONE_ORDER];
+} Cascade;
+
+enum { CASCADE_DELAY = GAMMATONE_ORDER - 1 };
+
+INLINE void advance(Cascade *c, vector pole_re, vector pole_im, float input) {
+    UNROLLED for (int k = GAMMATONE_ORDER - 1; k >= 0; k--) {
+        const vector re = c->re[k], im = c->im[k];
+        c->re[k] = (k ? c->re[k - 1] : splat(input)) - pole_im * pole_im * im + pole_re * re;
+        c->im[k] = k ? c->im[k - 1] + pole_re * im + re : pole_re * im + re;
+    }
+}
+
+INLINE vector output(const Cascade *c, vector pole_im, vector gain, bool envelope) {
+    const vector re = gain * c->re[CASCADE_DELAY], im = gain * pole_im * c->im[CASCADE_DELAY];
+    return envelope ? root(re * re + im * im) : re;
+}
+
+/* One vector of channels of one ear. */
 INLINE void gammatone_lanes(const float *audio, count samples, const float *design, count lanes,
                             bool envelope, float *state, float *out) {
     const count row = EARS * lanes;
     const vector pole_re = load(design), pole_im = load(design + lanes), gain = load(design + 2 * lanes);
-    vector re[GAMMATONE_ORDER], im[GAMMATONE_ORDER];
+    Cascade c;
     UNROLLED for (int k = 0; k < GAMMATONE_ORDER; k++) {
-        re[k] = load(state + 2 * k * row);
-        im[k] = load(state + (2 * k + 1) * row);
+        c.re[k] = load(state + 2 * k * row);
+        c.im[k] = load(state + (2 * k + 1) * row);
     }
     for (count n = 0; n < samples; n++) {
-        vector x_re = splat(audio[EARS * n]), x_im = ZERO;
-        UNROLLED for (int k = 0; k < GAMMATONE_ORDER; k++) {
-            x_re = x_re + pole_re * re[k] - pole_im * im[k];
-            x_im = x_im + pole_re * im[k] + pole_im * re[k];
-            re[k] = x_re;
-            im[k] = x_im;
-        }
-        x_re *= gain;
-        x_im *= gain;
-        store(out + n * row, envelope ? root(x_re * x_re + x_im * x_im) : x_re);
+        advance(&c, pole_re, pole_im, audio[EARS * n]);
+        if (n >= CASCADE_DELAY) store(out + (n - CASCADE_DELAY) * row, output(&c, pole_im, gain, envelope));
     }
     UNROLLED for (int k = 0; k < GAMMATONE_ORDER; k++) {
-        store(state + 2 * k * row, re[k]);
-        store(state + (2 * k + 1) * row, im[k]);
+        store(state + 2 * k * row, c.re[k]);
+        store(state + (2 * k + 1) * row, c.im[k]);
+    }
+    /* The last outputs are already on their way through, whatever comes in next. */
+    for (count n = samples; n < samples + CASCADE_DELAY; n++) {
+        advance(&c, pole_re, pole_im, 0);
+        if (n >= CASCADE_DELAY) store(out + (n - CASCADE_DELAY) * row, output(&c, pole_im, gain, envelope));
     }
 }
 
+/* Each vector of channels writes a narrow column, so go in tiles whose rows stay in the cache. */
 LOOP void gammatone(const float *audio, count samples, const float *design, count lanes, bool envelope,
                     float *state, float *out) {
-    for (count ear = 0; ear < EARS; ear++)
-        for (count lane = 0; lane < lanes; lane += WIDTH) {
-            const count at = ear * lanes + lane;
-            /* A constant argument gives each case a loop of its own. */
-            if (envelope)
-                gammatone_lanes(audio + ear, samples, design + lane, lanes, true, state + at, out + at);
-            else
-                gammatone_lanes(audio + ear, samples, design + lane, lanes, false, state + at, out + at);
-        }
+    enum { TILE = 128 };
+    const count row = EARS * lanes;
+    for (count first = 0; first < samples; first += TILE, audio += TILE * EARS, out += TILE * row) {
+        const count tile = samples - first < TILE ? samples - first : TILE;
+        for (count ear = 0; ear < EARS; ear++)
+            for (count lane = 0; lane < lanes; lane += WIDTH) {
+                const count at = ear * lanes + lane;
+                /* A constant argument gives each case a loop of its own. */
+                if (envelope)
+                    gammatone_lanes(audio + ear, tile, design + lane, lanes, true, state + at, out + at);
+                else
+                    gammatone_lanes(audio + ear, tile, design + lane, lanes, false, state + at, out + at);
+            }
+    }
+}
+
+LOOP void half_wave(const float *signal, count values, float *out) {
+    for (count at = 0; at < values; at += WIDTH) store(out + at, larger(load(signal + at), ZERO));
 }
 
 /* One of SciPy's second-order sections, in transposed direct form II. `out` may be `signal`.
@@ -60,14 +89,16 @@ LOOP void biquad(const float *signal, count samples, count lanes, const float *s
 }
 
 /* Several vectors of one frame side by side, to hide the latency of the sums. */
-INLINE void frame_mean_lanes(const float *signal, Frames f, bool squared, float *out) {
+INLINE void frame_mean_lanes(Frames f, count first, count at, bool squared, float *out) {
     enum { TOGETHER = EARS * WIDEST_VECTOR / WIDTH };
     vector sums[TOGETHER] = {0};
-    for (count n = 0; n < f.size; n++, signal += EARS * f.lanes)
+    for (count n = 0; n < f.size; n++) {
+        const float *signal = sample(f, first + n) + at;
         UNROLLED for (int k = 0; k < TOGETHER; k++) {
             const vector x = f.window[n] * load(signal + k * WIDTH);
             sums[k] += squared ? x * x : magnitude(x);
         }
+    }
     UNROLLED for (int k = 0; k < TOGETHER; k++) store(out + k * WIDTH, sums[k] / (float)f.size);
 }
 
@@ -76,11 +107,10 @@ LOOP void frame_means(Frames f, bool squared, float *out) {
     const count row = EARS * f.lanes;
     for (count frame = 0; frame < f.frames; frame++)
         for (count at = 0; at < row; at += EARS * WIDEST_VECTOR) {
-            const float *signal = f.signal + frame * f.hop * row + at;
             if (squared)
-                frame_mean_lanes(signal, f, true, out + frame * row + at);
+                frame_mean_lanes(f, frame * f.hop, at, true, out + frame * row + at);
             else
-                frame_mean_lanes(signal, f, false, out + frame * row + at);
+                frame_mean_lanes(f, frame * f.hop, at, false, out + frame * row + at);
         }
 }
 

@@ -11,15 +11,15 @@ enum {
     EARS = 2,
     WIDEST_VECTOR = 16, /* floats */
     GAMMATONE_ORDER = 4,
-    LAGS_AT_ONCE = 13, /* running sums that fit in 16 registers beside their three operands */
+    LAGS_AT_ONCE = 10, /* enough running sums to keep the multipliers busy, few enough for 16 registers */
 };
 
 typedef ptrdiff_t count;
 
-/* Windowed frames of a filterbank signal. */
+/* Windowed frames of a signal that begins with the samples held from earlier blocks. */
 typedef struct {
-    const float *signal, *window;
-    count frames, size, hop, lanes;
+    const float *held, *fresh, *window;
+    count held_samples, frames, size, hop, lanes;
 } Frames;
 
 /* What centre clipping leaves of a sample beyond the threshold. */
@@ -29,6 +29,7 @@ typedef struct {
     const char *name;
     void (*gammatone)(const float *audio, count samples, const float *design, count lanes, bool envelope,
                       float *state, float *out);
+    void (*half_wave)(const float *signal, count values, float *out);
     void (*biquad)(const float *signal, count samples, count lanes, const float *section, float *state,
                    float *out);
     void (*frame_means)(Frames frames, bool squared, float *out);
@@ -42,7 +43,7 @@ typedef struct {
 
 extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;
 
-/* Room for two frames, zeros around one of them, and the sums. */
+/* Room for three pairs of half frames, with their padding and their sums. */
 static inline size_t correlation_scratch_bytes(count size, count lags) {
-    return (size_t)(2 * size + 2 * (lags + LAGS_AT_ONCE)) * WIDEST_VECTOR * sizeof(float);
+    return (size_t)6 * (size / 2 + lags + LAGS_AT_ONCE) * WIDEST_VECTOR * sizeof(float);
 }

@@ -3,5 +3,5 @@
 #include "filters.h"
 
 const Kernels KERNELS = {
-    NAME, gammatone, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
+    NAME, gammatone, half_wave, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
 };

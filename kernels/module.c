@@ -49,13 +49,15 @@ static bool shaped(const Py_buffer *array, int axes, const count *sizes) {
     return true;
 }
 
-/* Describe every whole frame of `signal`, or return false if the arguments make no frames. */
-static bool framed(Py_buffer signal, Py_buffer window, count hop, Frames *frames) {
-    if (!SHAPED(signal, ANY, EARS, WHOLE_VECTORS) || !SHAPED(window, ANY)) return false;
-    const count samples = signal.shape[0], size = window.shape[0];
+/* Describe every whole frame, or return false if the arguments do not fit together. */
+static bool framed(Py_buffer held, Py_buffer fresh, Py_buffer window, count hop, Frames *frames) {
+    if (!SHAPED(fresh, ANY, EARS, WHOLE_VECTORS)) return false;
+    const count lanes = fresh.shape[2];
+    if (!SHAPED(held, ANY, EARS, lanes) || !SHAPED(window, ANY)) return false;
+    const count samples = held.shape[0] + fresh.shape[0], size = window.shape[0];
     if (hop < 1 || size < 2 || size % 2 != 0) return false;
     const count whole = samples < size ? 0 : (samples - size) / hop + 1;
-    *frames = (Frames){signal.buf, window.buf, whole, size, hop, signal.shape[2]};
+    *frames = (Frames){held.buf, fresh.buf, window.buf, held.shape[0], whole, size, hop, lanes};
     return true;
 }
 
@@ -78,6 +80,16 @@ static PyObject *gammatone(PyObject *module, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *half_wave(PyObject *module, PyObject *args) {
+    ARRAY(signal); ARRAY(out);
+    if (!PyArg_ParseTuple(args, "O&O&", readable, &signal, writable, &out)) return NULL;
+    REQUIRE(SHAPED(signal, ANY, EARS, WHOLE_VECTORS));
+    const count samples = signal.shape[0], lanes = signal.shape[2];
+    REQUIRE(SHAPED(out, samples, EARS, lanes));
+    RUN(half_wave(signal.buf, samples * EARS * lanes, out.buf));
+    Py_RETURN_NONE;
+}
+
 static PyObject *biquad(PyObject *module, PyObject *args) {
     ARRAY(signal); ARRAY(section); ARRAY(state); ARRAY(out);
     if (!PyArg_ParseTuple(args, "O&O&O&O&", readable, &signal, readable, &section, writable, &state, writable,
@@ -91,24 +103,24 @@ static PyObject *biquad(PyObject *module, PyObject *args) {
 }
 
 static PyObject *frame_means(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(window); ARRAY(out);
+    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
     Py_ssize_t hop;
     int squared;
-    if (!PyArg_ParseTuple(args, "O&O&npO&", readable, &signal, readable, &window, &hop, &squared, writable, &out))
+    if (!PyArg_ParseTuple(args, "O&O&O&npO&", readable, &held, readable, &fresh, readable, &window, &hop, &squared, writable, &out))
         return NULL;
     Frames f;
-    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, EARS, f.lanes));
+    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, EARS, f.lanes));
     RUN(frame_means(f, squared, out.buf));
     Py_RETURN_NONE;
 }
 
 static PyObject *cross_correlate(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(window); ARRAY(out);
+    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
     Py_ssize_t hop;
-    if (!PyArg_ParseTuple(args, "O&O&nO&", readable, &signal, readable, &window, &hop, writable, &out))
+    if (!PyArg_ParseTuple(args, "O&O&O&nO&", readable, &held, readable, &fresh, readable, &window, &hop, writable, &out))
         return NULL;
     Frames f;
-    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, ANY, f.lanes));
+    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, ANY, f.lanes));
     const count lags = out.shape[1];
     REQUIRE(lags % 2 == 1 && lags < 2 * f.size);
     void *scratch = correlation_scratch(f.size, lags);
@@ -119,15 +131,15 @@ static PyObject *cross_correlate(PyObject *module, PyObject *args) {
 }
 
 static PyObject *autocorrelate(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(window); ARRAY(out);
+    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
     Py_ssize_t hop;
     int clipping;
     float clip_ratio;
-    if (!PyArg_ParseTuple(args, "O&O&nifO&", readable, &signal, readable, &window, &hop, &clipping, &clip_ratio,
+    if (!PyArg_ParseTuple(args, "O&O&O&nifO&", readable, &held, readable, &fresh, readable, &window, &hop, &clipping, &clip_ratio,
                           writable, &out))
         return NULL;
     Frames f;
-    REQUIRE(framed(signal, window, hop, &f) && SHAPED(out, f.frames, ANY, EARS, f.lanes));
+    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, ANY, EARS, f.lanes));
     const count lags = out.shape[1];
     REQUIRE(0 < lags && lags <= f.size && CLIP_KEEP <= clipping && clipping <= CLIP_SIGN);
     void *scratch = correlation_scratch(f.size, lags);
@@ -193,6 +205,7 @@ static void choose_widest_vectors(void) {
 
 static PyMethodDef functions[] = {
     {"gammatone", gammatone, METH_VARARGS, NULL},
+    {"half_wave", half_wave, METH_VARARGS, NULL},
     {"biquad", biquad, METH_VARARGS, NULL},
     {"frame_means", frame_means, METH_VARARGS, NULL},
     {"cross_correlate", cross_correlate, METH_VARARGS, NULL},

@@ -31,3 +31,9 @@ INLINE vector root(vector value) {
     for (int lane = 0; lane < WIDTH; lane++) result[lane] = sqrtf(value[lane]);
     return result;
 }
+
+/* Both ears and all lanes of sample n. */
+INLINE const float *sample(Frames f, count n) {
+    const count row = EARS * f.lanes;
+    return n < f.held_samples ? f.held + n * row : f.fresh + (n - f.held_samples) * row;
+}

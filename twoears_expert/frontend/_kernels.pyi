@@ -7,19 +7,22 @@ WIDEST_VECTOR: int
 def gammatone(audio: ndarray, design: ndarray, envelope: bool, state: ndarray, out: ndarray, /) -> None:
     """(samples, 2) to (samples, 2, lanes). design: (3, lanes), pole and gain; state: (4, 2, 2, lanes)."""
 
+def half_wave(signal: ndarray, out: ndarray, /) -> None:
+    """(samples, 2, lanes) to the same shape."""
+
 def biquad(signal: ndarray, section: ndarray, state: ndarray, out: ndarray, /) -> None:
     """(samples, 2, lanes) to the same shape, in place if wished. section: (6,); state: (2, 2, lanes)."""
 
-def frame_means(signal: ndarray, window: ndarray, hop: int, squared: bool, out: ndarray, /) -> None:
-    """(samples, 2, lanes) to (frames, 2, lanes)."""
+def frame_means(held: ndarray, fresh: ndarray, window: ndarray, hop: int, squared: bool, out: ndarray, /) -> None:
+    """Two runs of (samples, 2, lanes) to (frames, 2, lanes)."""
 
-def cross_correlate(signal: ndarray, window: ndarray, hop: int, out: ndarray, /) -> None:
-    """(samples, 2, lanes) to (frames, lags, lanes)."""
+def cross_correlate(held: ndarray, fresh: ndarray, window: ndarray, hop: int, out: ndarray, /) -> None:
+    """Two runs of (samples, 2, lanes) to (frames, lags, lanes)."""
 
 def autocorrelate(
-    signal: ndarray, window: ndarray, hop: int, clipping: int, clip_ratio: float, out: ndarray, /
+    held: ndarray, fresh: ndarray, window: ndarray, hop: int, clipping: int, clip_ratio: float, out: ndarray, /
 ) -> None:
-    """(samples, 2, lanes) to (frames, lags, 2, lanes)."""
+    """Two runs of (samples, 2, lanes) to (frames, lags, 2, lanes)."""
 
 def peaks(curves: ndarray, out: ndarray, /) -> None:
     """(frames, lags, lanes) to (frames, 2, lanes): position and height."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twoears_expert.frontend import _kernels
-from twoears_expert.frontend.framing import FrameMeans, Frames
+from twoears_expert.frontend.framing import FrameMeans, Frames, Span
 from twoears_expert.frontend.stage import Stage, Step, Workspace
 
 
@@ -21,9 +21,9 @@ class CrossCorrelation(Stage):
         framing = self.frames.framing
         workspace = Workspace()
 
-        def step(signal: np.ndarray) -> np.ndarray:
-            out = workspace.take(framing.count(len(signal)), 2 * self.max_lag + 1, signal.shape[2])
-            _kernels.cross_correlate(signal, framing.window, framing.hop, out)
+        def step(span: Span) -> np.ndarray:
+            out = workspace.take(span.frames, 2 * self.max_lag + 1, span.fresh.shape[2])
+            _kernels.cross_correlate(span.held, span.fresh, framing.window, framing.hop, out)
             return out
 
         return step

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from twoears_expert.frontend import _kernels
-from twoears_expert.frontend.stage import Stage, Step, Workspace
+from twoears_expert.frontend.stage import Stage, Step
 
 WINDOWS: dict[str, Callable[[int], np.ndarray]] = {
     "hann": np.hanning,
@@ -43,9 +43,21 @@ class Framing:
         return max((samples - self.size) // self.hop + 1, 0)
 
 
+@dataclass(slots=True)
+class Span:
+    """A stretch of signal, left in two pieces because joining them costs as much as using them."""
+
+    held: np.ndarray
+    fresh: np.ndarray
+    frames: int
+
+    def __len__(self) -> int:
+        return self.frames
+
+
 @dataclass(frozen=True)
 class Frames(Stage):
-    """The stretch of signal that holds every newly completed frame, or nothing.
+    """The Span of the frames that each block completes.
 
     Frames begin at multiples of the hop since the start of the audio, so a latecomer lines up with the rest.
     """
@@ -62,21 +74,16 @@ class _Framer:
     def __init__(self, framing: Framing, skip: int) -> None:
         self._framing = framing
         self._skip = skip
-        self._held = np.empty(0, np.float32)
-        self._workspace = Workspace()
+        self._held: np.ndarray | None = None
 
-    def __call__(self, signal: np.ndarray) -> np.ndarray:
+    def __call__(self, signal: np.ndarray) -> Span:
+        held = signal[:0] if self._held is None else self._held
         fresh = signal[self._skip :]
-        self._skip -= len(signal) - len(fresh)
-        held = len(self._held)
-        joined = self._workspace.take(held + len(fresh), *signal.shape[1:])
-        if held:
-            joined[:held] = self._held
-        joined[held:] = fresh
-        used = self._framing.count(len(joined)) * self._framing.hop
-        self._held = joined[used:]
-        self._skip += max(used - len(joined), 0)  # a hop may be longer than a frame
-        return joined if used else joined[:0]
+        frames = self._framing.count(len(held) + len(fresh))
+        used = frames * self._framing.hop
+        self._held = np.concatenate([held[used:], fresh[max(used - len(held), 0) :]])
+        self._skip = max(self._skip + used - len(held) - len(signal), 0)  # a hop may be longer than a frame
+        return Span(held, fresh, frames)
 
 
 @dataclass(frozen=True)
@@ -89,9 +96,9 @@ class FrameMeans(Stage):
     def start(self, first_sample: int) -> Step:
         framing = self.frames.framing
 
-        def step(signal: np.ndarray) -> np.ndarray:
-            out = np.empty((framing.count(len(signal)), *signal.shape[1:]), np.float32)
-            _kernels.frame_means(signal, framing.window, framing.hop, self.squared, out)
+        def step(span: Span) -> np.ndarray:
+            out = np.empty((span.frames, *span.fresh.shape[1:]), np.float32)
+            _kernels.frame_means(span.held, span.fresh, framing.window, framing.hop, self.squared, out)
             return out
 
         return step

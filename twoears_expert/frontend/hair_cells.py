@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from twoears_expert.frontend import _kernels
 from twoears_expert.frontend.filterbank import Bands, Gammatone
 from twoears_expert.frontend.filters import Filtered, butterworth
 from twoears_expert.frontend.stage import Stage, Step, Workspace
@@ -14,8 +15,7 @@ FAINTEST_ENVELOPE = 1e-18  # the kernel squares the envelope, so below this it r
 
 
 def _half_wave(signal: np.ndarray, out: np.ndarray) -> np.ndarray:
-    # Floats sort by sign as their bits do, and NumPy compares integers several times faster.
-    np.maximum(signal.view(np.int32), 0, out=out.view(np.int32))
+    _kernels.half_wave(signal, out)  # three times as fast as np.maximum
     return out
 
 

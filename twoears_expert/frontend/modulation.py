@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twoears_expert.frontend.filters import Sections, butterworth
-from twoears_expert.frontend.framing import FrameMeans, Frames, Framing
+from twoears_expert.frontend.framing import FrameMeans, Frames, Framing, Span
 from twoears_expert.frontend.stage import Stage, Step, Workspace
 
 ENVELOPE_RATE_HZ = 4000  # roughly: envelopes keep every nth sample
@@ -65,7 +65,8 @@ class LinearModulation(Stage):
         dft, triangles = _linear_design(framing, self.rate_hz, self.centres_hz)
         bins = triangles.shape[1]
 
-        def step(envelope: np.ndarray) -> np.ndarray:
+        def step(span: Span) -> np.ndarray:
+            envelope = np.concatenate([span.held, span.fresh])
             frames = sliding_window_view(envelope.reshape(len(envelope), -1), framing.size, axis=0)
             squares = np.square(dft @ frames[:: framing.hop].swapaxes(1, 2))
             pooled = triangles @ np.sqrt(squares[:, :bins] + squares[:, bins:])

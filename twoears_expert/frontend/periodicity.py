@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twoears_expert.frontend import _kernels
-from twoears_expert.frontend.framing import Frames
+from twoears_expert.frontend.framing import Frames, Span
 from twoears_expert.frontend.stage import History, Stage, Step, Workspace
 
 CLIPPINGS = ("keep", "subtract", "sign")  # in the order of the kernel's enum
@@ -27,9 +27,9 @@ class Autocorrelation(Stage):
         clipping = CLIPPINGS.index(self.clipping)
         workspace = Workspace()
 
-        def step(signal: np.ndarray) -> np.ndarray:
-            out = workspace.take(framing.count(len(signal)), framing.size - 1, *signal.shape[1:])
-            _kernels.autocorrelate(signal, framing.window, framing.hop, clipping, self.clip_ratio, out)
+        def step(span: Span) -> np.ndarray:
+            out = workspace.take(span.frames, framing.size - 1, *span.fresh.shape[1:])
+            _kernels.autocorrelate(span.held, span.fresh, framing.window, framing.hop, clipping, self.clip_ratio, out)
             return out
 
         return step

@@ -4,10 +4,11 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-Step = Callable[..., np.ndarray]
+Step = Callable[..., Any]  # arrays in and out, except for the spans of framing.py
 
 CACHE_LINE_BYTES = 64
 

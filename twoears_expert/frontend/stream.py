@@ -14,7 +14,7 @@ from twoears_expert.frontend.recipes import last_stage
 from twoears_expert.frontend.request import Request
 from twoears_expert.frontend.stage import Stage, Step
 
-BLOCK_SAMPLES = 1600  # short enough to stay in the cache, long enough to hide the cost of the calls
+BLOCK_SAMPLES = 6400  # short enough to stay in the cache, long enough to hide the cost of the calls
 NOTHING = np.empty(0, np.float32)
 
 
