@@ -45,9 +45,10 @@ INLINE vector split_frame(Frames f, count frame, count lane, count lead, const T
         const float *even = sample(f, frame * f.hop + 2 * m) + lane;
         const float *odd = sample(f, frame * f.hop + 2 * m + 1) + lane;
         const float even_weight = f.window[2 * m], odd_weight = f.window[2 * m + 1];
-        const vector left_even = even_weight * load(even), right_even = even_weight * load(even + f.lanes);
-        const vector right_odd = odd_weight * load(odd + f.lanes), left_before = left_odd;
-        left_odd = odd_weight * load(odd);
+        const vector left_even = windowed(f, even, even_weight), left_before = left_odd;
+        const vector right_even = windowed(f, even + f.lanes, even_weight);
+        const vector right_odd = windowed(f, odd + f.lanes, odd_weight);
+        left_odd = windowed(f, odd, odd_weight);
         terms[SHARED].left[lead + m] = left_odd;
         terms[SHARED].right[m] = right_even + right_odd;
         terms[EVEN].left[lead + m] = left_even - left_odd;
@@ -85,15 +86,29 @@ LOOP void cross_correlate(Frames f, count lags, void *scratch, float *out) {
         }
 }
 
-INLINE void clip_centre(vector *frame, count size, Clipping clipping, float ratio) {
-    vector extreme = ZERO;
+typedef struct {
+    count start, stop;
+} Range;
+
+/* Returns the range outside which every lane is now zero: under a tapered window, about half the frame. */
+INLINE Range clip_centre(vector *frame, count size, Clipping clipping, float ratio) {
+    vector extreme = ZERO, starts = splat((float)size), stops = ZERO;
     for (count n = 0; n < size; n++) extreme = larger(extreme, magnitude(frame[n]));
     const vector threshold = ratio * extreme;
     for (count n = 0; n < size; n++) {
         const vector x = frame[n], sign = where(x < 0, splat(-1), splat(1));
         const vector kept = clipping == CLIP_KEEP ? x : clipping == CLIP_SIGN ? sign : x - sign * threshold;
-        frame[n] = where(magnitude(x) > threshold, kept, ZERO);
+        const mask beyond = magnitude(x) > threshold;
+        frame[n] = where(beyond, kept, ZERO);
+        starts = where(stops == 0, splat((float)n), starts);
+        stops = where(beyond, splat((float)(n + 1)), stops);
     }
+    Range range = {size, 0};
+    for (int lane = 0; lane < WIDTH; lane++) {
+        if (starts[lane] < range.start) range.start = (count)starts[lane];
+        if (stops[lane] > range.stop) range.stop = (count)stops[lane];
+    }
+    return range;
 }
 
 /* `out` is (frame, lag, ear, lane): unbiased, and 1 at lag zero unless the frame is silent. */
@@ -104,10 +119,13 @@ LOOP void autocorrelate(Frames f, count lags, Clipping clipping, float clip_rati
     memset(clipped, 0, padded * sizeof(vector));
     for (count frame = 0; frame < f.frames; frame++)
         for (count at = 0; at < row; at += WIDTH) {
-            for (count n = 0; n < f.size; n++) clipped[n] = f.window[n] * load(sample(f, frame * f.hop + n) + at);
-            clip_centre(clipped, f.size, clipping, clip_ratio);
-            for (count lag = 0; lag < lags; lag += LAGS_AT_ONCE)
-                correlate(clipped + lag, clipped, f.size - lag, sums + lag);
+            for (count n = 0; n < f.size; n++)
+                clipped[n] = windowed(f, sample(f, frame * f.hop + n) + at, f.window[n]);
+            const Range kept = clip_centre(clipped, f.size, clipping, clip_ratio);
+            const count length = kept.stop - kept.start;
+            memset(sums, 0, lags * sizeof(vector));
+            for (count lag = 0; lag < lags && lag < length; lag += LAGS_AT_ONCE)
+                correlate(clipped + kept.start + lag, clipped + kept.start, length - lag, sums + lag);
             const vector scale = where(sums[0] > 0, 1.0f / sums[0], ZERO);
             for (count lag = 0; lag < lags; lag++)
                 store(out + (frame * lags + lag) * row + at,

@@ -95,7 +95,7 @@ INLINE void frame_mean_lanes(Frames f, count first, count at, bool squared, floa
     for (count n = 0; n < f.size; n++) {
         const float *signal = sample(f, first + n) + at;
         UNROLLED for (int k = 0; k < TOGETHER; k++) {
-            const vector x = f.window[n] * load(signal + k * WIDTH);
+            const vector x = windowed(f, signal + k * WIDTH, f.window[n]);
             sums[k] += squared ? x * x : magnitude(x);
         }
     }
@@ -115,14 +115,14 @@ LOOP void frame_means(Frames f, bool squared, float *out) {
 }
 
 INLINE float total(vector value) {
-    UNROLLED for (int half = WIDTH / 2; half > 0; half /= 2)
-        UNROLLED for (int lane = 0; lane < half; lane++) value[lane] += value[lane + half];
+    UNROLLED for (int half = WIDTH / 2; half > 0; half /= 2) UNROLLED for (int lane = 0; lane < half; lane++)
+        value[lane] += value[lane + half];
     return value[0];
 }
 
 /* `signal` is (ear, sample). Output n lies at first + n * down on a grid `up` times finer than the input. */
-LOOP void resample(const float *signal, count samples, const float *phases, count up, count down,
-                   count taps, count first, count produced, float *out) {
+LOOP void resample(const float *signal, count samples, const float *phases, count up, count down, count taps,
+                   count first, count produced, float *out) {
     count start = first / up, phase = first % up;
     const count whole_step = down / up, phase_step = down % up;
     for (count n = 0; n < produced; n++) {

@@ -20,6 +20,7 @@ typedef ptrdiff_t count;
 typedef struct {
     const float *held, *fresh, *window;
     count held_samples, frames, size, hop, lanes;
+    float lowest; /* zero rectifies the samples as they are read, which saves a pass over memory */
 } Frames;
 
 /* What centre clipping leaves of a sample beyond the threshold. */

@@ -2,6 +2,7 @@
  * twoears_expert/frontend/_kernels.pyi gives the shapes. */
 #define Py_LIMITED_API 0x030b0000
 #include <Python.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,15 +18,15 @@ static int supported_count;
     shaped(&array, sizeof((count[]){__VA_ARGS__}) / sizeof(count), (count[]){__VA_ARGS__})
 #define REQUIRE(condition) \
     if (!(condition)) return PyErr_Format(PyExc_ValueError, "%s needs %s", __func__, #condition)
-#define RUN(call)                                  \
-    do {                                           \
-        const Kernels *kernels = chosen;           \
+#define RUN(call)                                    \
+    do {                                             \
+        const Kernels *kernels = chosen;             \
         PyThreadState *thread = PyEval_SaveThread(); \
-        const uint64_t mode = float_mode();        \
-        set_float_mode(mode | FLUSH_TO_ZERO);      \
-        kernels->call;                             \
-        set_float_mode(mode);                      \
-        PyEval_RestoreThread(thread);              \
+        const uint64_t mode = float_mode();          \
+        set_float_mode(mode | FLUSH_TO_ZERO);        \
+        kernels->call;                               \
+        set_float_mode(mode);                        \
+        PyEval_RestoreThread(thread);                \
     } while (0)
 
 enum { ANY = -1, WHOLE_VECTORS = -2, LONGEST_STEP = 1 << 30 };
@@ -44,31 +45,59 @@ static bool shaped(const Py_buffer *array, int axes, const count *sizes) {
     if (array->ndim != axes) return false;
     for (int axis = 0; axis < axes; axis++) {
         const count size = array->shape[axis], wanted = sizes[axis];
-        if (wanted == WHOLE_VECTORS ? size % WIDEST_VECTOR != 0 : wanted != ANY && size != wanted) return false;
+        if (wanted == WHOLE_VECTORS ? size % WIDEST_VECTOR != 0 : wanted != ANY && size != wanted)
+            return false;
     }
     return true;
 }
 
-/* Describe every whole frame, or return false if the arguments do not fit together. */
-static bool framed(Py_buffer held, Py_buffer fresh, Py_buffer window, count hop, Frames *frames) {
-    if (!SHAPED(fresh, ANY, EARS, WHOLE_VECTORS)) return false;
-    const count lanes = fresh.shape[2];
-    if (!SHAPED(held, ANY, EARS, lanes) || !SHAPED(window, ANY)) return false;
-    const count samples = held.shape[0] + fresh.shape[0], size = window.shape[0];
-    if (hop < 1 || size < 2 || size % 2 != 0) return false;
-    const count whole = samples < size ? 0 : (samples - size) / hop + 1;
-    *frames = (Frames){held.buf, fresh.buf, window.buf, held.shape[0], whole, size, hop, lanes};
-    return true;
+/* The arrays behind some Frames, released on every path out of the function. */
+typedef struct {
+    Py_buffer held, fresh, window;
+    Frames frames;
+} Span;
+
+static void release_span(Span *span) {
+    PyBuffer_Release(&span->held);
+    PyBuffer_Release(&span->fresh);
+    PyBuffer_Release(&span->window);
+}
+
+#define SPAN(name) Span name __attribute__((cleanup(release_span))) = {0}
+
+/* Read framing.py's Span, and check that its frames lie inside its arrays. */
+static int spanned(PyObject *tuple, void *into) {
+    Span *span = into;
+    Py_ssize_t hop, frames;
+    int half_wave;
+    if (!PyArg_ParseTuple(tuple, "O&O&O&npn", readable, &span->held, readable, &span->fresh, readable,
+                          &span->window, &hop, &half_wave, &frames))
+        return 0;
+    if (SHAPED(span->fresh, ANY, EARS, WHOLE_VECTORS) &&
+        SHAPED(span->held, ANY, EARS, span->fresh.shape[2]) && SHAPED(span->window, ANY)) {
+        const count held = span->held.shape[0], size = span->window.shape[0];
+        const count spare = held + span->fresh.shape[0] - size;
+        span->frames =
+            (Frames){span->held.buf,       span->fresh.buf,         span->window.buf, held, frames, size, hop,
+                     span->fresh.shape[2], half_wave ? 0 : -FLT_MAX};
+        if (hop > 0 && size > 0 && size % 2 == 0 && spare >= 0 && frames <= spare / hop + 1) return 1;
+    }
+    PyErr_SetString(PyExc_ValueError, "the span's frames do not fit its arrays");
+    return 0;
 }
 
 static void *correlation_scratch(count size, count lags) {
     void *scratch;
-    const int failed = posix_memalign(&scratch, WIDEST_VECTOR * sizeof(float), correlation_scratch_bytes(size, lags));
+    const int failed =
+        posix_memalign(&scratch, WIDEST_VECTOR * sizeof(float), correlation_scratch_bytes(size, lags));
     return failed ? NULL : scratch;
 }
 
 static PyObject *gammatone(PyObject *module, PyObject *args) {
-    ARRAY(audio); ARRAY(design); ARRAY(state); ARRAY(out);
+    ARRAY(audio);
+    ARRAY(design);
+    ARRAY(state);
+    ARRAY(out);
     int envelope;
     if (!PyArg_ParseTuple(args, "O&O&pO&O&", readable, &audio, readable, &design, &envelope, writable, &state,
                           writable, &out))
@@ -81,7 +110,8 @@ static PyObject *gammatone(PyObject *module, PyObject *args) {
 }
 
 static PyObject *half_wave(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(out);
+    ARRAY(signal);
+    ARRAY(out);
     if (!PyArg_ParseTuple(args, "O&O&", readable, &signal, writable, &out)) return NULL;
     REQUIRE(SHAPED(signal, ANY, EARS, WHOLE_VECTORS));
     const count samples = signal.shape[0], lanes = signal.shape[2];
@@ -91,7 +121,10 @@ static PyObject *half_wave(PyObject *module, PyObject *args) {
 }
 
 static PyObject *biquad(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(section); ARRAY(state); ARRAY(out);
+    ARRAY(signal);
+    ARRAY(section);
+    ARRAY(state);
+    ARRAY(out);
     if (!PyArg_ParseTuple(args, "O&O&O&O&", readable, &signal, readable, &section, writable, &state, writable,
                           &out))
         return NULL;
@@ -103,24 +136,22 @@ static PyObject *biquad(PyObject *module, PyObject *args) {
 }
 
 static PyObject *frame_means(PyObject *module, PyObject *args) {
-    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
-    Py_ssize_t hop;
+    SPAN(span);
+    ARRAY(out);
     int squared;
-    if (!PyArg_ParseTuple(args, "O&O&O&npO&", readable, &held, readable, &fresh, readable, &window, &hop, &squared, writable, &out))
-        return NULL;
-    Frames f;
-    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, EARS, f.lanes));
+    if (!PyArg_ParseTuple(args, "O&pO&", spanned, &span, &squared, writable, &out)) return NULL;
+    const Frames f = span.frames;
+    REQUIRE(SHAPED(out, f.frames, EARS, f.lanes));
     RUN(frame_means(f, squared, out.buf));
     Py_RETURN_NONE;
 }
 
 static PyObject *cross_correlate(PyObject *module, PyObject *args) {
-    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
-    Py_ssize_t hop;
-    if (!PyArg_ParseTuple(args, "O&O&O&nO&", readable, &held, readable, &fresh, readable, &window, &hop, writable, &out))
-        return NULL;
-    Frames f;
-    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, ANY, f.lanes));
+    SPAN(span);
+    ARRAY(out);
+    if (!PyArg_ParseTuple(args, "O&O&", spanned, &span, writable, &out)) return NULL;
+    const Frames f = span.frames;
+    REQUIRE(SHAPED(out, f.frames, ANY, f.lanes));
     const count lags = out.shape[1];
     REQUIRE(lags % 2 == 1 && lags < 2 * f.size);
     void *scratch = correlation_scratch(f.size, lags);
@@ -131,15 +162,14 @@ static PyObject *cross_correlate(PyObject *module, PyObject *args) {
 }
 
 static PyObject *autocorrelate(PyObject *module, PyObject *args) {
-    ARRAY(held); ARRAY(fresh); ARRAY(window); ARRAY(out);
-    Py_ssize_t hop;
+    SPAN(span);
+    ARRAY(out);
     int clipping;
     float clip_ratio;
-    if (!PyArg_ParseTuple(args, "O&O&O&nifO&", readable, &held, readable, &fresh, readable, &window, &hop, &clipping, &clip_ratio,
-                          writable, &out))
+    if (!PyArg_ParseTuple(args, "O&ifO&", spanned, &span, &clipping, &clip_ratio, writable, &out))
         return NULL;
-    Frames f;
-    REQUIRE(framed(held, fresh, window, hop, &f) && SHAPED(out, f.frames, ANY, EARS, f.lanes));
+    const Frames f = span.frames;
+    REQUIRE(SHAPED(out, f.frames, ANY, EARS, f.lanes));
     const count lags = out.shape[1];
     REQUIRE(0 < lags && lags <= f.size && CLIP_KEEP <= clipping && clipping <= CLIP_SIGN);
     void *scratch = correlation_scratch(f.size, lags);
@@ -150,7 +180,8 @@ static PyObject *autocorrelate(PyObject *module, PyObject *args) {
 }
 
 static PyObject *peaks(PyObject *module, PyObject *args) {
-    ARRAY(curves); ARRAY(out);
+    ARRAY(curves);
+    ARRAY(out);
     if (!PyArg_ParseTuple(args, "O&O&", readable, &curves, writable, &out)) return NULL;
     REQUIRE(SHAPED(curves, ANY, ANY, WHOLE_VECTORS));
     const count frames = curves.shape[0], lags = curves.shape[1], lanes = curves.shape[2];
@@ -160,12 +191,16 @@ static PyObject *peaks(PyObject *module, PyObject *args) {
 }
 
 static PyObject *resample(PyObject *module, PyObject *args) {
-    ARRAY(signal); ARRAY(phases); ARRAY(out);
+    ARRAY(signal);
+    ARRAY(phases);
+    ARRAY(out);
     Py_ssize_t down, first;
-    if (!PyArg_ParseTuple(args, "O&O&nnO&", readable, &signal, readable, &phases, &down, &first, writable, &out))
+    if (!PyArg_ParseTuple(args, "O&O&nnO&", readable, &signal, readable, &phases, &down, &first, writable,
+                          &out))
         return NULL;
     REQUIRE(SHAPED(signal, EARS, ANY) && SHAPED(phases, ANY, WHOLE_VECTORS) && SHAPED(out, ANY, EARS));
-    const count samples = signal.shape[1], up = phases.shape[0], taps = phases.shape[1], produced = out.shape[0];
+    const count samples = signal.shape[1], up = phases.shape[0], taps = phases.shape[1],
+                produced = out.shape[0];
     REQUIRE(up > 0 && 0 < down && down < LONGEST_STEP && 0 <= first && first < LONGEST_STEP);
     REQUIRE(produced == 0 || (first + (produced - 1) * down) / up + taps <= samples);
     RUN(resample(signal.buf, samples, phases.buf, up, down, taps, first, produced, out.buf));
@@ -217,7 +252,8 @@ static PyMethodDef functions[] = {
     {NULL, NULL, 0, NULL},
 };
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernels", .m_size = -1, .m_methods = functions};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernels", .m_size = -1,
+                                 .m_methods = functions};
 
 PyMODINIT_FUNC PyInit__kernels(void) {
     choose_widest_vectors();

@@ -37,3 +37,8 @@ INLINE const float *sample(Frames f, count n) {
     const count row = EARS * f.lanes;
     return n < f.held_samples ? f.held + n * row : f.fresh + (n - f.held_samples) * row;
 }
+
+INLINE vector windowed(Frames f, const float *from, float weight) {
+    const vector x = load(from);
+    return weight * where(x > f.lowest, x, ZERO);
+}

@@ -2,6 +2,8 @@
 
 from numpy import ndarray
 
+from twoears_expert.frontend.framing import Span
+
 WIDEST_VECTOR: int
 
 def gammatone(audio: ndarray, design: ndarray, envelope: bool, state: ndarray, out: ndarray, /) -> None:
@@ -13,16 +15,14 @@ def half_wave(signal: ndarray, out: ndarray, /) -> None:
 def biquad(signal: ndarray, section: ndarray, state: ndarray, out: ndarray, /) -> None:
     """(samples, 2, lanes) to the same shape, in place if wished. section: (6,); state: (2, 2, lanes)."""
 
-def frame_means(held: ndarray, fresh: ndarray, window: ndarray, hop: int, squared: bool, out: ndarray, /) -> None:
-    """Two runs of (samples, 2, lanes) to (frames, 2, lanes)."""
+def frame_means(span: Span, squared: bool, out: ndarray, /) -> None:
+    """Frames of (samples, 2, lanes) to (frames, 2, lanes)."""
 
-def cross_correlate(held: ndarray, fresh: ndarray, window: ndarray, hop: int, out: ndarray, /) -> None:
-    """Two runs of (samples, 2, lanes) to (frames, lags, lanes)."""
+def cross_correlate(span: Span, out: ndarray, /) -> None:
+    """Frames of (samples, 2, lanes) to (frames, lags, lanes)."""
 
-def autocorrelate(
-    held: ndarray, fresh: ndarray, window: ndarray, hop: int, clipping: int, clip_ratio: float, out: ndarray, /
-) -> None:
-    """Two runs of (samples, 2, lanes) to (frames, lags, 2, lanes)."""
+def autocorrelate(span: Span, clipping: int, clip_ratio: float, out: ndarray, /) -> None:
+    """Frames of (samples, 2, lanes) to (frames, lags, 2, lanes)."""
 
 def peaks(curves: ndarray, out: ndarray, /) -> None:
     """(frames, lags, lanes) to (frames, 2, lanes): position and height."""

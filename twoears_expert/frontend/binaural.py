@@ -18,12 +18,11 @@ class CrossCorrelation(Stage):
     max_lag: int
 
     def start(self, first_sample: int) -> Step:
-        framing = self.frames.framing
         workspace = Workspace()
 
         def step(span: Span) -> np.ndarray:
             out = workspace.take(span.frames, 2 * self.max_lag + 1, span.fresh.shape[2])
-            _kernels.cross_correlate(span.held, span.fresh, framing.window, framing.hop, out)
+            _kernels.cross_correlate(span, out)
             return out
 
         return step

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from twoears_expert.frontend import _kernels
+from twoears_expert.frontend.hair_cells import HalfWave
 from twoears_expert.frontend.stage import Stage, Step
 
 WINDOWS: dict[str, Callable[[int], np.ndarray]] = {
@@ -43,12 +44,14 @@ class Framing:
         return max((samples - self.size) // self.hop + 1, 0)
 
 
-@dataclass(slots=True)
-class Span:
+class Span(NamedTuple):
     """A stretch of signal, left in two pieces because joining them costs as much as using them."""
 
     held: np.ndarray
     fresh: np.ndarray
+    window: np.ndarray
+    hop: int
+    half_wave: bool  # still to be rectified, which the kernels do for nothing as they read
     frames: int
 
     def __len__(self) -> int:
@@ -64,14 +67,26 @@ class Frames(Stage):
 
     signal: Stage
     framing: Framing
-    decimation: int = 1  # samples of audio per sample of the signal
+
+    @property
+    def inputs(self) -> list[Stage]:
+        return self.signal.inputs if isinstance(self.signal, HalfWave) else [self.signal]
+
+    @property
+    def stride(self) -> int:
+        return self.signal.stride * self.framing.hop
 
     def start(self, first_sample: int) -> Step:
-        return _Framer(self.framing, skip=(-first_sample // self.decimation) % self.framing.hop)
+        return _Framer(
+            self.framing,
+            isinstance(self.signal, HalfWave),
+            skip=(-first_sample // self.signal.stride) % self.framing.hop,
+        )
 
 
 class _Framer:
-    def __init__(self, framing: Framing, skip: int) -> None:
+    def __init__(self, framing: Framing, half_wave: bool, skip: int) -> None:
+        self._half_wave = half_wave
         self._framing = framing
         self._skip = skip
         self._held: np.ndarray | None = None
@@ -83,7 +98,7 @@ class _Framer:
         used = frames * self._framing.hop
         self._held = np.concatenate([held[used:], fresh[max(used - len(held), 0) :]])
         self._skip = max(self._skip + used - len(held) - len(signal), 0)  # a hop may be longer than a frame
-        return Span(held, fresh, frames)
+        return Span(held, fresh, self._framing.window, self._framing.hop, self._half_wave, frames)
 
 
 @dataclass(frozen=True)
@@ -94,11 +109,9 @@ class FrameMeans(Stage):
     squared: bool
 
     def start(self, first_sample: int) -> Step:
-        framing = self.frames.framing
-
         def step(span: Span) -> np.ndarray:
             out = np.empty((span.frames, *span.fresh.shape[1:]), np.float32)
-            _kernels.frame_means(span.held, span.fresh, framing.window, framing.hop, self.squared, out)
+            _kernels.frame_means(span, self.squared, out)
             return out
 
         return step

@@ -14,9 +14,19 @@ BERNSTEIN_COMPRESSION = 0.23
 FAINTEST_ENVELOPE = 1e-18  # the kernel squares the envelope, so below this it reads zero
 
 
-def _half_wave(signal: np.ndarray, out: np.ndarray) -> np.ndarray:
-    _kernels.half_wave(signal, out)  # three times as fast as np.maximum
-    return out
+@dataclass(frozen=True)
+class HalfWave(Stage):
+    signal: Stage
+
+    def start(self, first_sample: int) -> Step:
+        workspace = Workspace()
+
+        def step(signal: np.ndarray) -> np.ndarray:
+            out = workspace.take(*signal.shape)
+            _kernels.half_wave(signal, out)  # several times as fast as np.maximum
+            return out
+
+        return step
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Compressed(Stage):
 
 def hair_cell(bands: Bands, method: str) -> Stage:
     signal, envelope = Gammatone(bands), Gammatone(bands, envelope=True)
-    half_wave = Rectified(signal, _half_wave)
+    half_wave = HalfWave(signal)
     rate = bands.sample_rate
     match method:
         case "joergensen":

@@ -23,6 +23,10 @@ class Decimated(Stage):
     signal: Stage
     factor: int
 
+    @property
+    def stride(self) -> int:
+        return self.factor
+
     def start(self, first_sample: int) -> Step:
         skip = -first_sample % self.factor
         workspace = Workspace()

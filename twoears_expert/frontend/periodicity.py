@@ -23,13 +23,12 @@ class Autocorrelation(Stage):
     clip_ratio: float
 
     def start(self, first_sample: int) -> Step:
-        framing = self.frames.framing
         clipping = CLIPPINGS.index(self.clipping)
         workspace = Workspace()
 
         def step(span: Span) -> np.ndarray:
-            out = workspace.take(span.frames, framing.size - 1, *span.fresh.shape[1:])
-            _kernels.autocorrelate(span.held, span.fresh, framing.window, framing.hop, clipping, self.clip_ratio, out)
+            out = workspace.take(span.frames, len(span.window) - 1, *span.fresh.shape[1:])
+            _kernels.autocorrelate(span, clipping, self.clip_ratio, out)
             return out
 
         return step

@@ -141,7 +141,7 @@ class _Recipes:
         framing = Framing.from_seconds(
             request.ams_frame_s, request.ams_hop_s, request.ams_window, self.envelope_rate
         )
-        return Frames(envelope, framing, self.decimation)
+        return Frames(envelope, framing)
 
     def _ams_range_hz(self, usual_low_hz: float, usual_high_hz: float) -> tuple[float, float]:
         low_hz, high_hz = self.request.ams_low_hz or usual_low_hz, self.request.ams_high_hz or usual_high_hz

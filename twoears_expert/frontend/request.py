@@ -39,7 +39,8 @@ def _number(default: float | None, lowest: float, highest: float = math.inf, kin
     def accepts(value: Any) -> bool:
         if value is None or isinstance(value, bool):
             return value is default
-        return isinstance(value, kind) and lowest <= value <= highest and math.isfinite(value)  # type: ignore[operator, arg-type]
+        finite = isinstance(value, Real) and math.isfinite(value)
+        return finite and lowest <= value <= highest and isinstance(value, kind)
 
     noun = "whole number" if kind is Integral else "number"
     span = f"from {lowest:g} to {highest:g}" if highest < math.inf else f"of at least {lowest:g}"
@@ -83,11 +84,8 @@ class Request:
     ams_window: str = _choice("rectangular", tuple(WINDOWS))
 
     def __new__(cls, *_: Any, **given: Any) -> Self:
-        for word in given:
-            if word not in cls.__dataclass_fields__:
-                raise TwoEarsError(
-                    f"There is no front-end parameter {word!r}. {suggestion(word, _PARAMETERS)}"
-                )
+        for word in given.keys() - {"name"}:
+            check_parameter_name(word)
         return super().__new__(cls)
 
     def __post_init__(self) -> None:
@@ -124,3 +122,8 @@ class Request:
 
 
 _PARAMETERS = {parameter.name: parameter for parameter in fields(Request) if parameter.metadata}
+
+
+def check_parameter_name(word: str) -> None:
+    if word not in _PARAMETERS:
+        raise TwoEarsError(f"There is no front-end parameter {word!r}. {suggestion(word, _PARAMETERS)}")

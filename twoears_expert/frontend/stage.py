@@ -17,13 +17,18 @@ CACHE_LINE_BYTES = 64
 class Stage(ABC):
     """A description of one computation. Equal stages give equal output, so only one of them runs.
 
-    The fields that hold stages are its inputs, in order; a stage with none reads the audio. Up to the
-    frames, signals are (time, ear, lane), with one channel per lane and zeros in the lanes left over.
+    The fields that hold stages are its inputs, in order; a stage with none reads the audio. For the
+    kernels, signals are (time, ear, lane): one channel per lane, and zeros in the lanes left over.
     """
 
     @property
     def inputs(self) -> list["Stage"]:
         return [value for value in vars(self).values() if isinstance(value, Stage)]
+
+    @property
+    def stride(self) -> int:
+        """Samples of audio per row of output."""
+        return self.inputs[0].stride if self.inputs else 1
 
     @abstractmethod
     def start(self, first_sample: int) -> Step:

@@ -1,6 +1,6 @@
 """Running the stages that the current requests need."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -14,7 +14,7 @@ from twoears_expert.frontend.recipes import last_stage
 from twoears_expert.frontend.request import Request
 from twoears_expert.frontend.stage import Stage, Step
 
-BLOCK_SAMPLES = 6400  # short enough to stay in the cache, long enough to hide the cost of the calls
+BLOCK_SAMPLES = 8000  # short enough to stay in the cache, long enough to hide the cost of the calls
 NOTHING = np.empty(0, np.float32)
 
 
@@ -33,15 +33,47 @@ class _Node:
         self.output = self.step(*blocks) if len(blocks[0]) else NOTHING
 
 
+class _Outlet:
+    """Gathers one request's rows from the blocks of a chunk."""
+
+    def __init__(self, stage: Stage, node: _Node) -> None:
+        self.node = node
+        self.users = 0
+        self._stride = stage.stride
+        self._row_shape = _row_shape(stage)
+        self._rows = NOTHING
+        self._filled = 0
+
+    def expect(self, samples: int) -> None:
+        self._rows = np.empty((math.ceil(samples / self._stride), *self._row_shape), np.float32)
+        self._filled = 0
+
+    def collect(self) -> None:
+        block = self.node.output
+        if not len(block):
+            return
+        rows = self._rows[self._filled : self._filled + len(block)]
+        self._filled += len(block)
+        if block.shape[-1] == 2:  # NumPy copies along the last axis, which is slow when that is the ear
+            rows[..., 0], rows[..., 1] = block[..., 0], block[..., 1]
+        else:
+            rows[:] = block
+
+    def hand_over(self) -> np.ndarray:
+        rows, self._rows = self._rows, NOTHING
+        return rows[: self._filled]
+
+
 class FrontEnd:
     """Features of a stream of two-ear audio. How the stream is cut into chunks does not change them."""
 
-    def __init__(self, sample_rate: int) -> None:
+    def __init__(self, sample_rate: int, requests: Iterable[Request] = ()) -> None:
         self.sample_rate = checked_rate(sample_rate)
         self._samples_heard = 0
-        self._users: Counter[Request] = Counter()
-        self._outlets: dict[Request, _Node] = {}
+        self._outlets: dict[Request, _Outlet] = {}
         self._nodes: dict[Stage, _Node] = {}  # each after its inputs
+        for request in requests:
+            self.add(request)
 
     @property
     def stages(self) -> list[Stage]:
@@ -52,59 +84,58 @@ class FrontEnd:
         """Compute this from now on. Stages that are new start from silence."""
         if not isinstance(request, Request):
             raise TwoEarsError(f"Expected a Request, such as Request('itd'), not {request!r}.")
-        self._outlets[request] = self._node(last_stage(request, self.sample_rate))
-        self._users[request] += 1
+        if request not in self._outlets:
+            stage = last_stage(request, self.sample_rate)
+            self._outlets[request] = _Outlet(stage, _connect(stage, self._nodes, self._samples_heard))
+        self._outlets[request].users += 1
 
     def remove(self, request: Request) -> None:
         """Undo one `add`. The last one stops the stages that nothing else needs."""
-        if request not in self._users:
+        if request not in self._outlets:
             raise TwoEarsError(f"Cannot remove {request!r}: it was not added, or is already removed.")
-        self._users[request] -= 1
-        if self._users[request]:
+        self._outlets[request].users -= 1
+        if self._outlets[request].users:
             return
-        del self._users[request], self._outlets[request]
-        needed = set(self._outlets.values())
+        del self._outlets[request]
+        needed = {outlet.node for outlet in self._outlets.values()}
         for node in reversed(self._nodes.values()):
             if node in needed:
                 needed.update(node.inputs)
         self._nodes = {stage: node for stage, node in self._nodes.items() if node in needed}
 
     def process(self, audio: ArrayLike) -> dict[Request, np.ndarray]:
-        """The frames that this (samples, 2) chunk completes, for each request. They are the caller's to keep."""
+        """For each request, a new array of the frames that this (samples, 2) chunk completes."""
         samples = checked_audio(audio)
-        collected: list[list[np.ndarray]] = [[] for _ in self._outlets]
+        self._samples_heard += len(samples)
+        for outlet in self._outlets.values():
+            outlet.expect(len(samples))
         for start in range(0, len(samples), BLOCK_SAMPLES):
             block = samples[start : start + BLOCK_SAMPLES]
             for node in self._nodes.values():
                 node.run(block)
-            for frames, node in zip(collected, self._outlets.values(), strict=True):
-                if len(node.output):
-                    frames.append(node.output.copy())
-        self._samples_heard += len(samples)
-        return {
-            request: self._joined(request, frames)
-            for request, frames in zip(self._outlets, collected, strict=True)
-        }
+            for outlet in self._outlets.values():
+                outlet.collect()
+        return {request: outlet.hand_over() for request, outlet in self._outlets.items()}
 
-    def _joined(self, request: Request, blocks: list[np.ndarray]) -> np.ndarray:
-        if not blocks:
-            return np.empty((0, *_frame_shape(request, self.sample_rate)), np.float32)
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
-    def _node(self, stage: Stage) -> _Node:
-        if stage not in self._nodes:
-            inputs = [self._node(source) for source in stage.inputs]
-            self._nodes[stage] = _Node(stage.start(self._samples_heard), inputs)
-        return self._nodes[stage]
+def _connect(stage: Stage, nodes: dict[Stage, _Node], first_sample: int) -> _Node:
+    """The stage's node, added to `nodes` after its inputs unless it is there already."""
+    if stage not in nodes:
+        inputs = [_connect(source, nodes, first_sample) for source in stage.inputs]
+        nodes[stage] = _Node(stage.start(first_sample), inputs)
+    return nodes[stage]
 
 
 @lru_cache(maxsize=256)
-def _frame_shape(request: Request, sample_rate: int) -> tuple[int, ...]:
-    """Found by computing a frame, so that it cannot disagree with the stages."""
-    front_end = FrontEnd(sample_rate)
-    front_end.add(request)
-    silence = np.zeros((round(max(request.frame_s, request.ams_frame_s) * sample_rate) + 1024, 2), np.float32)
-    return front_end.process(silence)[request].shape[1:]
+def _row_shape(stage: Stage) -> tuple[int, ...]:
+    """Found by running the stage on silence, so that the two cannot disagree."""
+    nodes: dict[Stage, _Node] = {}
+    last = _connect(stage, nodes, first_sample=0)
+    silence = np.zeros((512, 2), np.float32)
+    while not len(last.output):
+        for node in nodes.values():
+            node.run(silence)
+    return last.output.shape[1:]
 
 
 def features(
@@ -121,7 +152,7 @@ def features(
 
     Any other parameter of `Request` may be given by keyword.
     """
-    front_end = FrontEnd(sample_rate)
-    for name in [requests] if isinstance(requests, str) else requests:
-        front_end.add(Request(name, channels, low_hz, high_hz, hair_cell, **parameters))
+    names = [requests] if isinstance(requests, str) else requests
+    wanted = [Request(name, channels, low_hz, high_hz, hair_cell, **parameters) for name in names]
+    front_end = FrontEnd(sample_rate, wanted)
     return {request.name: frames for request, frames in front_end.process(audio).items()}
