@@ -1,0 +1,166 @@
+"""Cutting a stream of frames into events."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from twoears_expert.frontend import Request
+from twoears_expert.hearing.events.background import BLOCK_FRAMES, Background
+from twoears_expert.hearing.events.proto_object import HOP_S, REQUESTS, ProtoObject, both_ears, decibels
+from twoears_expert.hearing.events.tape import Tape
+
+LEAD_FRAMES = 4  # an event includes its rise to the threshold
+SETTLING_FRAMES = 200  # until then, what seemed to be background may turn out to have been a sound
+# A frame this far below the loudest of the last few is an echo, not fresh sound.
+FADING_DB, FADING_FRAMES = 6.0, 20
+PEAK_FALL_DB_PER_S = 8.0
+TAIL_DB = 12.0  # beyond range_db, a decay still belongs to the event, but cannot keep it open
+STANDING_FRAMES = 30  # a shorter quiet start is the louder sound's own, like the "s" of a word
+
+
+@dataclass
+class _Span:
+    """An event in progress, in frame numbers."""
+
+    start: int
+    background: np.ndarray
+    end: int = 0  # just after the last audible frame
+    last_fresh: int = 0
+    peaks_db: list[float] = field(default_factory=list)  # for each frame, the highest level up to it
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def follow(self, frame: int, level_db: float, is_audible: bool, is_fresh: bool) -> None:
+        self.peaks_db.append(max(level_db, self.peaks_db[-1]) if self.peaks_db else level_db)
+        if is_audible:
+            self.end = frame + 1
+        if is_fresh:
+            self.last_fresh = frame
+
+    def is_drowned_by(self, level_db: float) -> bool:
+        """Whether it has stood for a while and, but for a rise just now, never reached this level."""
+        return len(self.peaks_db) > STANDING_FRAMES and self.peaks_db[-2 * LEAD_FRAMES] < level_db
+
+
+@dataclass
+class _Loudness:
+    """What has been heard lately, against which each frame is judged."""
+
+    peak_db: float = -math.inf
+    recent_db: deque[float] = field(default_factory=lambda: deque(maxlen=FADING_FRAMES))
+
+    def follow(self, level_db: float) -> tuple[float, bool]:
+        """How far this frame lies below the peak, and whether it is fading."""
+        self.peak_db = max(self.peak_db - PEAK_FALL_DB_PER_S * HOP_S, level_db)
+        self.recent_db.append(level_db)
+        return self.peak_db - level_db, level_db < max(self.recent_db) - FADING_DB
+
+
+class Segmenter:
+    """Finds events in frames that arrive from the start of the audio on.
+
+    An event starts `start_db` above the background and goes on while fresh sound comes `continue_db` above
+    it, with no gap as long as `pause_s`. Reverberation counts towards the gap, and so does anything more
+    than `range_db` below the recent peak. A sound `takeover_db` louder than the whole event starts a new one.
+    A sound with no lull for `absorb_s` becomes background, and an event is cut when it reaches `longest_s`.
+
+    `requests` names any features besides REQUESTS that proto-objects should carry.
+    """
+
+    def __init__(
+        self,
+        requests: Mapping[str, Request] = REQUESTS,
+        *,
+        start_db: float = 10.0,
+        continue_db: float = 6.0,
+        range_db: float = 15.0,
+        takeover_db: float = 15.0,
+        pause_s: float = 0.5,
+        absorb_s: float = 8.0,
+        longest_s: float = 10.0,
+    ) -> None:
+        self._start_db, self._continue_db = start_db, continue_db
+        self._range_db, self._takeover_db = range_db, takeover_db
+        self._pause_frames, self._longest_frames = round(pause_s / HOP_S), round(longest_s / HOP_S)
+        self._tapes = {name: Tape(request) for name, request in {**REQUESTS, **requests}.items()}
+        self._background = Background(absorb_s)
+        self._loudness = _Loudness()
+        self._span: _Span | None = None
+        self._heard = 0  # frames
+        self._free_from = 0  # the first frame that no finished event holds
+
+    @property
+    def background_db(self) -> float:
+        """The present background level, summed over the bands, in dB re full scale."""
+        return float(decibels(self._background.power.sum()))
+
+    @property
+    def open(self) -> ProtoObject | None:
+        """The event in progress, as far as it has come."""
+        return self._proto_object(self._span) if self._span else None
+
+    def push(self, frames: Mapping[str, np.ndarray]) -> list[ProtoObject]:
+        """Take the next frames of every request, and return the events that ended in them."""
+        needed_from = self._span.start if self._span else 0 if self._is_settling else self._heard
+        for name, tape in self._tapes.items():
+            tape.append(frames[name], (needed_from - LEAD_FRAMES) * HOP_S)
+
+        ended = []
+        power = both_ears(frames["ratemap"])
+        for offset in range(0, len(power), BLOCK_FRAMES):
+            block = power[offset : offset + BLOCK_FRAMES]
+            self._background.add(block)
+            starts_over = self._is_settling
+            self._heard += len(block)
+            if starts_over:
+                self._loudness = _Loudness()
+                block = both_ears(self._tapes["ratemap"].span(0, self._heard * HOP_S))
+            ended += self._scan(block)
+        return ended
+
+    def flush(self) -> list[ProtoObject]:
+        """End the event in progress, if there is one."""
+        if not self._span:
+            return []
+        event = self._proto_object(self._span)
+        self._free_from, self._span = self._span.end, None
+        return [replace(event, frames={name: view.copy() for name, view in event.frames.items()})]
+
+    @property
+    def _is_settling(self) -> bool:
+        return self._heard < SETTLING_FRAMES and not self._span and not self._free_from
+
+    def _scan(self, power: np.ndarray) -> list[ProtoObject]:
+        """Judge the latest frames, one by one."""
+        background = self._background.power
+        # Bands that the background fills count for less, so that a rumble does not hide a jingle.
+        weights = 1 / (background + background.sum() / 4)
+        above_db = decibels(power @ (weights / (background @ weights))).tolist()
+        levels_db = decibels(power.sum(axis=1)).tolist()
+
+        ended = []
+        first = self._heard - len(power)
+        for frame, (above, level) in enumerate(zip(above_db, levels_db, strict=True), first):
+            below_peak_db, is_fading = self._loudness.follow(level)
+            is_audible = above >= self._continue_db and below_peak_db <= self._range_db + TAIL_DB
+            is_fresh = is_audible and below_peak_db <= self._range_db and not is_fading
+            if self._span and self._span.is_drowned_by(level - self._takeover_db):
+                self._span.end = min(self._span.end, frame - LEAD_FRAMES)
+                ended += self.flush()
+            if not self._span and is_fresh and above >= self._start_db:
+                self._span = _Span(max(frame - LEAD_FRAMES, self._free_from), background)
+            if span := self._span:
+                span.follow(frame, level, is_audible, is_fresh)
+                if frame - span.last_fresh >= self._pause_frames or span.length >= self._longest_frames:
+                    ended += self.flush()
+        return ended
+
+    def _proto_object(self, span: _Span) -> ProtoObject:
+        start_s, end_s = span.start * HOP_S, span.end * HOP_S
+        frames = {name: tape.span(start_s, end_s) for name, tape in self._tapes.items()}
+        return ProtoObject(start_s, end_s, frames, np.minimum(span.background, self._background.power))
