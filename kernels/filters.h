@@ -115,8 +115,9 @@ LOOP void frame_means(Frames f, bool squared, float *out) {
 }
 
 INLINE float total(vector value) {
-    UNROLLED for (int half = WIDTH / 2; half > 0; half /= 2) UNROLLED for (int lane = 0; lane < half; lane++)
-        value[lane] += value[lane + half];
+    UNROLLED for (int half = WIDTH / 2; half > 0; half /= 2) {
+        UNROLLED for (int lane = 0; lane < half; lane++) value[lane] += value[lane + half];
+    }
     return value[0];
 }
 

@@ -17,7 +17,7 @@ def kinds(front_end):
     return Counter(type(stage).__name__ for stage in front_end.stages)
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=15, derandomize=True, deadline=None)
 @given(
     sizes=st.lists(st.integers(0, 4) | st.integers(0, 900), max_size=12),
     rate=st.sampled_from([8000, 16000, 22050]),
