@@ -1,0 +1,121 @@
+"""The blackboard: which facts hold now, who says so, and on what grounds."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+
+from twoears_expert.blackboard.facts import Fact, FactType, Pattern, Posting, Value
+from twoears_expert.blackboard.history import History
+from twoears_expert.errors import TwoEarsError, suggestion
+
+Parents = tuple[int, ...]
+
+ASSUMED = "assumed"  # the producer of what a what-if supposes, which is never hidden
+
+
+class Blackboard:
+    """A fact holds while some producer offers it and no what-if hides it."""
+
+    def __init__(self, types: Mapping[str, FactType] = {}, settings: Mapping[str, Value] = {}) -> None:
+        self.types = types
+        self.settings = settings
+        self.time_s = 0.0
+        self.history = History()
+        self.current: dict[Fact, Posting] = {}
+        self.hidden: tuple[Pattern, ...] = ()
+        self.next_id = 1
+        self._journal: list[Posting] = []
+        self._by_name: defaultdict[str, dict[Fact, Posting]] = defaultdict(dict)
+        self._offers: defaultdict[str, dict[Fact, Parents]] = defaultdict(dict)
+
+    def setting(self, name: str) -> Value:
+        if name not in self.settings:
+            raise TwoEarsError(f"There is no setting {name}. {suggestion(name, self.settings)}")
+        return self.settings[name]
+
+    def postings(self, name: str) -> list[Posting]:
+        """The facts of one type that hold now, oldest first."""
+        return list(self._by_name[name].values())
+
+    def offered_by(self, producer: str) -> list[Fact]:
+        return list(self._offers[producer])
+
+    def given(self, names: Container[str], besides: str = "") -> list[Fact]:
+        """The facts of these types that hold now, but for those that only the producer `besides` offers."""
+        others = [offers for producer, offers in self._offers.items() if producer != besides]
+        return [
+            fact
+            for fact, posting in self.current.items()
+            if fact.name in names
+            and (posting.producer != besides or any(fact in offers for offers in others))
+        ]
+
+    def post(self, producer: str, fact: Fact, parents: Parents = ()) -> None:
+        self._check(fact)
+        self._offers[producer].setdefault(fact, parents)
+        if fact not in self.current and not (self.hidden and self._is_hidden(producer, fact)):
+            self._begin(producer, fact, parents)
+
+    def withdraw(self, producer: str, fact: Fact) -> None:
+        self._offers[producer].pop(fact, None)
+        posting = self.current.get(fact)
+        if posting and posting.producer == producer:
+            self._end(posting)
+            self._restore(fact)
+
+    def state(self, producer: str, facts: Mapping[Fact, Parents]) -> None:
+        """Make `facts` all that `producer` says. What it said already keeps its time and parents."""
+        offers = self._offers[producer]
+        for fact in [fact for fact in offers if fact not in facts]:
+            self.withdraw(producer, fact)
+        for fact, parents in facts.items():
+            if fact not in offers:
+                self.post(producer, fact, parents)
+
+    def note(self, producer: str, fact: Fact, parents: Parents) -> Posting:
+        """Record something that happens and does not last, such as a rule's firing."""
+        posting = self._record(producer, fact, parents)
+        posting.ended = posting.id
+        return posting
+
+    def hide(self, patterns: Iterable[Pattern]) -> None:
+        """Keep off the board whatever matches `patterns`, and bring back what no longer does."""
+        self.hidden = tuple(patterns)
+        for posting in [p for p in self.current.values() if self._is_hidden(p.producer, p.fact)]:
+            self._end(posting)
+        for fact in [fact for offers in self._offers.values() for fact in offers]:
+            self._restore(fact)
+
+    def take_journal(self) -> list[Posting]:
+        """Everything posted since the last call."""
+        journal, self._journal = self._journal, []
+        return journal
+
+    def _check(self, fact: Fact) -> None:
+        declared = self.types.get(fact.name)
+        if declared is None:
+            raise TwoEarsError(f"No fact type is called {fact.name}. {suggestion(fact.name, self.types)}")
+        if len(fact.args) != len(declared.fields):
+            raise TwoEarsError(f"{fact.name} takes ({', '.join(declared.fields)}), not {fact.args}.")
+
+    def _is_hidden(self, producer: str, fact: Fact) -> bool:
+        return producer != ASSUMED and any(pattern.matches(fact) for pattern in self.hidden)
+
+    def _restore(self, fact: Fact) -> None:
+        for producer, offers in self._offers.items():
+            if fact in offers and fact not in self.current and not self._is_hidden(producer, fact):
+                self._begin(producer, fact, offers[fact])
+
+    def _record(self, producer: str, fact: Fact, parents: Parents) -> Posting:
+        posting = Posting(self.next_id, fact, self.time_s, producer, parents)
+        self.next_id += 1
+        self._journal.append(posting)
+        return posting
+
+    def _begin(self, producer: str, fact: Fact, parents: Parents) -> None:
+        self.current[fact] = self._by_name[fact.name][fact] = self._record(producer, fact, parents)
+
+    def _end(self, posting: Posting) -> None:
+        # Ending takes an id too, so that any id names one state of the board.
+        posting.ended = self.next_id
+        self.next_id += 1
+        del self.current[posting.fact], self._by_name[posting.fact.name][posting.fact]

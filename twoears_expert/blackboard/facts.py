@@ -1,0 +1,73 @@
+"""Facts: flat statements whose arguments are numbers or text."""
+
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from typing import NamedTuple
+
+from twoears_expert.errors import TwoEarsError
+
+Value = str | int | float
+
+LEVELS = ("measurement", "event", "scene", "control")
+MAX_FIELDS = 8
+DECIMALS = 6
+LARGEST_NUMBER = 1e15
+
+
+def tidy(value: object) -> Value:
+    """One spelling per value, so that 30.0 is 30 and 0.1 + 0.2 is 0.3 in both engines."""
+    if type(value) is not float:
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, str):
+            return str(value)
+        if not isinstance(value, Real):
+            raise TwoEarsError(f"A fact holds numbers and text only, not {value!r}.")
+    number = round(float(value), DECIMALS)  # type: ignore[arg-type]
+    if not (isfinite(number) and abs(number) < LARGEST_NUMBER):
+        raise TwoEarsError(f"A fact cannot hold {number}: numbers stay below {LARGEST_NUMBER:g}.")
+    return int(number) if number.is_integer() else number
+
+
+class Fact(NamedTuple):
+    name: str
+    args: tuple[Value, ...]
+
+    @staticmethod
+    def of(name: str, *args: object) -> "Fact":
+        return Fact(name, tuple(map(tidy, args)))
+
+
+class Pattern(NamedTuple):
+    """A fact with gaps: None stands for any value."""
+
+    name: str
+    args: tuple[Value | None, ...]
+
+    def matches(self, fact: Fact) -> bool:
+        return self.name == fact.name and all(
+            wanted is None or wanted == value for wanted, value in zip(self.args, fact.args, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class FactType:
+    """The one declaration from which the Prolog term, the experta fact and the English come."""
+
+    name: str
+    fields: tuple[str, ...]
+    level: str
+    sentence: str
+
+
+@dataclass(slots=True, eq=False)
+class Posting:
+    """A fact's stay on the blackboard. Ids count up, so it held from `id` until the id `ended`."""
+
+    id: int
+    fact: Fact
+    time_s: float
+    producer: str
+    parents: tuple[int, ...] = ()
+    ended: int | None = None
