@@ -1,0 +1,73 @@
+% Front or back? A direction and its mirror about the ears sound almost alike until the head turns.
+
+:- wording(likeliest(source, azimuth_deg, support), "{source} is likeliest at {azimuth_deg}").
+
+%!  candidate(?Source, ?Azimuth, ?Support) is nondet.
+%   Support is the sound that fits the direction, tilted by the side that the localiser favours.
+candidate(Source, Azimuth, Support) :-
+    direction(Source, Azimuth, Heard, Favour),
+    \+ phantom(Source, Azimuth),
+    setting(front_back_trust, Trust),
+    Support is Heard * (1 + Trust * (2 * Favour - 1)).
+
+%!  phantom(?Source, ?Azimuth) is nondet.
+%   When the head turned, the sound stayed with the other direction and left this one.
+phantom(Source, Azimuth) :-
+    told_apart(Source, _, Azimuth, For, Against),
+    setting(telling_s, Enough),
+    For >= Enough,
+    setting(phantom_ratio, Ratio),
+    Against =< Ratio * For.
+
+%!  likeliest(?Source, ?Azimuth, ?Support) is nondet.
+%   Of equals, the direction further to the front.
+likeliest(Source, Azimuth, Support) :-
+    candidate(Source, Azimuth, Support),
+    \+ better_candidate(Source, Azimuth, Support).
+
+:- wording(better_candidate(source, azimuth_deg, support), "another direction suits {source} better").
+
+better_candidate(Source, Azimuth, Support) :-
+    candidate(Source, Other, OtherSupport),
+    Frontness is -abs(Azimuth),
+    OtherFrontness is -abs(Other),
+    OtherSupport-OtherFrontness-Other @> Support-Frontness-Azimuth.
+
+%!  confused(?Source) is nondet.
+%   Two directions that mirror each other about the ears fit the sound almost equally well.
+confused(Source) :-
+    likeliest(Source, Best, BestSupport),
+    candidate(Source, Rival, RivalSupport),
+    \+ same_place(Best, Rival),
+    setting(rival_ratio, Ratio),
+    RivalSupport >= Ratio * BestSupport.
+
+%!  rival(?Source, ?Azimuth) is nondet.
+rival(Source, Azimuth) :-
+    confused(Source),
+    candidate(Source, Azimuth, _),
+    \+ likeliest(Source, Azimuth, _).
+
+%!  located(?Source, ?Azimuth) is nondet.
+%   The direction that is reported: after a turn settled it, with a rival still standing, or with none.
+located(Source, Azimuth) :-
+    likeliest(Source, Azimuth, _),
+    ruled_out(Source, _),
+    believed(Source).
+located(Source, Azimuth) :-
+    likeliest(Source, Azimuth, _),
+    rival(Source, _),
+    believed(Source).
+located(Source, Azimuth) :-
+    likeliest(Source, Azimuth, _),
+    \+ confused(Source),
+    believed(Source).
+
+%!  confidence(?Source, ?Value) is nondet.
+%   It grows with the sound heard, and is shared with any rival.
+confidence(Source, Value) :-
+    located(Source, Azimuth),
+    candidate(Source, Azimuth, Support),
+    aggregate_all(sum(Against), ( rival(Source, Rival), candidate(Source, Rival, Against) ), Rivals),
+    setting(half_sure_s, HalfSure),
+    Value is round(100 * Support / (Support + Rivals + HalfSure)) / 100.

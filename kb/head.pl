@@ -1,0 +1,80 @@
+% When a turn would help, and how the last one is going. rules/head.py decides what to do about it.
+
+:- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
+:- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
+
+%!  worth_a_turn(?Source, ?Azimuth) is nondet.
+%   The strongest source that a turn could settle.
+worth_a_turn(Source, Azimuth) :-
+    head_range(Low, High),
+    Low < High,
+    unsettled(Source),
+    \+ stronger_and_unsettled(Source),
+    likeliest(Source, Azimuth, _).
+
+unsettled(Source) :-
+    confused(Source),
+    believed(Source),
+    sounding(Source),
+    \+ given_up(Source, _).
+
+stronger_and_unsettled(Source) :-
+    unsettled(Other),
+    stronger(Other, Source).
+
+%!  ready_to_turn(?Azimuth) is semidet.
+%   A turn in several steps shares the time to listen among them.
+ready_to_turn(Azimuth) :-
+    head_still(Azimuth, Since),
+    now(Now),
+    setting(listen_s, Listen),
+    setting(turn_steps, Steps),
+    Rested is round(10 * (Now - Since)) / 10,
+    Rested >= Listen / sqrt(Steps).
+
+%!  turn_met(?Target) is semidet.
+%   The head has moved since it was asked, and has stopped near enough.
+turn_met(Target) :-
+    turn_requested(Target, Asked),
+    head_still(Azimuth, Since),
+    Since >= Asked,
+    apart(Azimuth, Target, Gap),
+    setting(arrival_deg, Near),
+    Gap =< Near.
+
+%!  turn_overdue(?Target) is semidet.
+%   The head has refused or stopped short, or it has been moving for too long.
+turn_overdue(Target) :-
+    turn_requested(Target, Asked),
+    head_still(_, Since),
+    now(Now),
+    setting(patience_s, Patience),
+    Now - max(Asked, Since) > Patience.
+turn_overdue(Target) :-
+    turn_requested(Target, Asked),
+    now(Now),
+    setting(longest_turn_s, Longest),
+    Now - Asked > Longest.
+
+%!  out_of_turns(?Source) is nondet.
+out_of_turns(Source) :-
+    confused(Source),
+    aggregate_all(count, tried(Source, _, _, _), Turns),
+    setting(max_turns, Most),
+    Turns >= Most.
+
+%!  worth_another_try(?Source) is nondet.
+worth_another_try(Source) :-
+    given_up(Source, When),
+    now(Now),
+    setting(retry_s, Wait),
+    Now - When >= Wait.
+
+%!  turned(?Azimuth) is semidet.
+%   The head has really moved, whether or not it was asked to.
+turned(Azimuth) :-
+    turn_requested(_, _),
+    head_moved(_, Azimuth, _).
+turned(Azimuth) :-
+    head_moved(_, Azimuth, _),
+    \+ turn_requested(_, _).

@@ -1,0 +1,66 @@
+% Every threshold: its name, value, range and meaning.
+% Change one for a run with --set NAME=VALUE, or in a pack with setting(NAME, VALUE).
+
+% Which sounds are sources.
+:- new_setting(source_count, estimated, [estimated, integer(1, 16)],
+               "How many sources sound at once.").
+:- new_setting(notice_s, 0.04, number(0.005, 5),
+               "How much recent sound a new direction needs before it is followed.").
+:- new_setting(audible_s, 0.08, number(0, 5),
+               "How much recent sound a followed direction needs before it is taken for a source.").
+:- new_setting(echo_share, 0.15, number(0, 1),
+               "Where the count is estimated, a sound below this share of the strongest may be an echo.").
+:- new_setting(pause_s, 0.4, number(0, 60),
+               "How long after its last sound a source still counts as sounding.").
+:- new_setting(probation_s, 3, number(0, 600),
+               "How long after its first sound a source can still be dismissed.").
+:- new_setting(same_place_deg, 6, number(0, 90),
+               "Directions this close are one place.").
+
+% Front and back.
+:- new_setting(rival_ratio, 0.4, number(0, 1),
+               "A mirror direction stays a rival while it has this share of the best one's support.").
+:- new_setting(front_back_trust, 0.3, number(0, 1),
+               "How far the localiser is trusted to tell front from back with no turn. Raise it for a model of your own head.").
+:- new_setting(telling_s, 0.06, number(0, 5),
+               "How much sound must fit one direction alone before its mirror is called a phantom.").
+:- new_setting(phantom_ratio, 0.2, number(0, 1),
+               "A phantom gets at most this share of that sound.").
+:- new_setting(half_sure_s, 0.05, number(0.001, 5),
+               "The amount of sound that gives a confidence of one half.").
+
+% Turning the head.
+:- new_setting(turn_strategy, likeliest, [likeliest, random, none],
+               "Turn towards the likeliest direction, at random, or not at all.").
+:- new_setting(max_turn_deg, 40, number(0, 180),
+               "The largest single turn.").
+:- new_setting(min_turn_deg, 20, number(0, 180),
+               "The smallest turn worth making, if the range and max_turn_deg allow it.").
+:- new_setting(turn_steps, 1, integer(1, 24),
+               "Into how many steps a turn is divided, with a pause to listen after each.").
+:- new_setting(listen_s, 0.5, number(0, 60),
+               "How long the head rests and listens before it turns.").
+:- new_setting(arrival_deg, 5, number(0, 45),
+               "A head that stops this close to its target has arrived.").
+:- new_setting(patience_s, 1.5, number(0.1, 60),
+               "How long a head that is asked to turn may stay still before the request is abandoned.").
+:- new_setting(longest_turn_s, 10, number(0.1, 600),
+               "How long any request may stand.").
+:- new_setting(max_turns, 3, integer(1, 100),
+               "How many turns are tried for one source before giving up.").
+:- new_setting(retry_s, 30, number(0, 86400),
+               "How long after giving up on a source the head may turn for it again.").
+:- new_setting(random_seed, 0, integer(0, 1000000000),
+               "The seed for whatever rules do at random.").
+
+% How the ears and the tracker measure.
+:- new_setting(tremor_deg, 1, number(0, 20),
+               "A head that moves less than this within a tick is still.").
+:- new_setting(scatter_deg, 2.5, number(0.5, 30),
+               "The standard error of one glimpse from straight ahead.").
+:- new_setting(gate, 2, number(0.5, 10),
+               "How many standard errors a glimpse may lie from a direction and still count for it.").
+:- new_setting(wander_deg, 3, number(0, 90),
+               "How far a source is expected to wander in a second.").
+:- new_setting(memory_s, 2, number(0.1, 60),
+               "The time over which recently heard sound fades.").

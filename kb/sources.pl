@@ -1,0 +1,74 @@
+% Which sounds are sources, and which are echoes, background, or one source heard twice.
+
+:- wording(stronger(source, other), "{source} is stronger than {other}").
+
+%!  new_sound(?Azimuth, ?Mirror) is nondet.
+%   Enough sound has come from a direction that no source accounts for.
+new_sound(Azimuth, Mirror) :-
+    stray_sound(Azimuth, Mirror, Heard),
+    setting(notice_s, Enough),
+    Heard >= Enough.
+
+%!  sounding(?Source) is nondet.
+sounding(Source) :-
+    heard(Source, _, _, Last),
+    now(Now),
+    setting(pause_s, Pause),
+    Now - Last =< Pause.
+
+%!  stands_out(?Source) is nondet.
+stands_out(Source) :-
+    heard_lately(Source, Heard),
+    setting(audible_s, Enough),
+    Heard >= Enough,
+    \+ outshone(Source).
+
+%!  outshone(?Source) is nondet.
+%   It is far weaker than the strongest sound, or as many sounds as there are sources are stronger.
+outshone(Source) :-
+    setting(source_count, estimated),
+    aggregate_all(max(Other), heard_lately(_, Other), Strongest),
+    heard_lately(Source, Heard),
+    setting(echo_share, Share),
+    Heard < Share * Strongest.
+outshone(Source) :-
+    setting(source_count, Count),
+    number(Count),
+    heard_lately(Source, _),
+    aggregate_all(count, stronger(_, Source), Stronger),
+    Stronger >= Count.
+
+stronger(Source, Other) :-
+    heard_lately(Other, Less),
+    heard_lately(Source, More),
+    More > Less.
+
+%!  doubtful(?Source) is nondet.
+%   It stood out at first, but is outshone while it still sounds.
+doubtful(Source) :-
+    believed(Source),
+    sounding(Source),
+    outshone(Source),
+    heard(Source, _, First, Last),
+    setting(probation_s, Probation),
+    Last - First < Probation.
+
+%!  faded(?Source) is nondet.
+%   It was never taken for a source, and has fallen below the level at which it was noticed.
+faded(Source) :-
+    heard_lately(Source, Heard),
+    \+ believed(Source),
+    setting(notice_s, Noticed),
+    Heard < Noticed / 2.
+
+%!  duplicate(?Source, ?Original) is nondet.
+%   Two tracks have come to the same place. The one with less sound is the duplicate.
+duplicate(Source, Original) :-
+    located(Original, There),
+    candidate(Source, Here, _),
+    Source \== Original,
+    same_place(Here, There),
+    likeliest(Source, Here, _),
+    heard(Source, Less, _, _),
+    heard(Original, More, _, _),
+    Less < More.

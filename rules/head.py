@@ -1,0 +1,99 @@
+"""Whether and how to turn the head (report 5.1.3)."""
+
+from math import ceil, floor
+
+from twoears_expert.rulebook import MATCH, NOT, TEST, Actions, apart_deg, fact, rule, setting
+
+
+@rule(fact.turn_met(azimuth_deg=MATCH.azimuth_deg), salience=20)
+def finish_turn(do: Actions) -> None:
+    """saw the head arrive at {azimuth_deg}"""
+    do.withdraw(fact.turn_requested())
+
+
+@rule(fact.turn_overdue(azimuth_deg=MATCH.azimuth_deg), salience=20)
+def abandon_turn(do: Actions) -> None:
+    """abandoned the turn to {azimuth_deg}, which the head did not make"""
+    do.withdraw(fact.turn_requested())
+    do.withdraw(fact.turn_planned())
+
+
+@rule(
+    fact.out_of_turns(source=MATCH.source),
+    fact.ready_to_turn(),
+    NOT(fact.turn_planned()),
+    NOT(fact.turn_requested()),
+    NOT(fact.given_up(source=MATCH.source)),
+    salience=10,
+)
+def give_up(do: Actions, source: str) -> None:
+    """gave up turning for {source}"""
+    do.commit(fact.given_up(source=source, time_s=do.time_s))
+
+
+@rule(fact.worth_another_try(source=MATCH.source), salience=10)
+def try_again(do: Actions, source: str) -> None:
+    """became willing to turn for {source} again"""
+    do.withdraw(fact.given_up(source=source))
+    do.withdraw(fact.tried(source=source))
+
+
+@rule(
+    fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
+    setting(turn_strategy="likeliest"),
+    setting(max_turn_deg=MATCH.max_turn_deg),
+    TEST(lambda max_turn_deg: max_turn_deg >= 1),
+    fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
+    NOT(fact.turn_planned()),
+    NOT(fact.turn_requested()),
+    NOT(fact.out_of_turns(source=MATCH.source)),
+)
+def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_deg: float) -> None:
+    """chose to turn towards {azimuth_deg}, to settle where {source} is"""
+    target_deg = min(useful_targets(do, source, head_deg), key=lambda target: apart_deg(target, azimuth_deg))
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
+
+
+@rule(
+    fact.worth_a_turn(source=MATCH.source),
+    setting(turn_strategy="random"),
+    setting(max_turn_deg=MATCH.max_turn_deg),
+    TEST(lambda max_turn_deg: max_turn_deg >= 1),
+    fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
+    NOT(fact.turn_planned()),
+    NOT(fact.turn_requested()),
+    NOT(fact.out_of_turns(source=MATCH.source)),
+)
+def turn_at_random(do: Actions, source: str, head_deg: float) -> None:
+    """chose to turn at random, to settle where {source} is"""
+    target_deg = do.random.choice(useful_targets(do, source, head_deg))
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
+
+
+@rule(
+    fact.turn_planned(source=MATCH.source, azimuth_deg=MATCH.target_deg, steps=MATCH.steps),
+    fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
+    NOT(fact.turn_requested()),
+)
+def take_a_step(do: Actions, source: str, target_deg: float, steps: int, head_deg: float) -> None:
+    """asked the head to turn, on its way to {target_deg}"""
+    do.turn_to(head_deg + (target_deg - head_deg) / steps)
+    do.withdraw(fact.turn_planned())
+    if steps > 1:
+        do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=steps - 1))
+
+
+def useful_targets(do: Actions, source: str, head_deg: float) -> list[float]:
+    """Whole degrees within reach that lie well away from where this source has been listened to."""
+    (reach,) = do.recall(fact.head_range())
+    most_deg = do.setting("max_turn_deg")
+    low_deg = min(max(reach["low_deg"], head_deg - most_deg), reach["high_deg"])
+    high_deg = max(min(reach["high_deg"], head_deg + most_deg), reach["low_deg"])
+    targets = [low_deg, *range(floor(low_deg) + 1, ceil(high_deg)), high_deg]
+    tried = do.recall(fact.tried(source=source))
+    known = [head_deg, *(turn[end] for turn in tried for end in ("from_deg", "to_deg"))]
+    novelty_deg = {target: min(abs(target - pose) for pose in known) for target in targets}
+    enough_deg = min(do.setting("min_turn_deg"), max(novelty_deg.values()))
+    return [target for target in targets if novelty_deg[target] >= enough_deg]

@@ -1,0 +1,143 @@
+% Installs a knowledge base and keeps its conclusions up to date.
+%
+% Each knowledge base is a module. Facts and conclusions of every declared type are stored there, so a
+% conclusion is derived once however many clauses use it, and again only when something it reads changes.
+
+:- module(twoears_derive,
+          [install/6, sandbox/2, reset/2, update/4, answers/4, running_clause/4, conditions_goal/3, tidy/2]).
+
+:- use_module(library(apply)).
+:- use_module(library(lists)).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- autoload(library(sandbox), [safe_goal/1]).
+:- use_module(reader).
+:- use_module(terms).
+
+%!  install(+Kb, +Types, +Helpers, +ClauseIds, +Stages, -Done) is det.
+%   Stages are stage(Conclusions, Inputs) in the order in which they can be derived.
+install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
+    set_module(Kb:base(system)),
+    Own = [setting/2, '$withheld'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1],
+    forall(( member(Predicates, [Own, Types, Helpers]), member(Predicate, Predicates) ), dynamic(Kb:Predicate)),
+    forall(member(Name/Arity, Types), assertz(Kb:'$type'(Name, Arity))),
+    assertz(Kb:'$stages'(Stages)),
+    maplist(install_clause(Kb), ClauseIds).
+
+install_clause(Kb, Id) :-
+    written_clause(Kb, Id, Head, Conditions),
+    conditions_goal(Id, Conditions, Body),
+    functor(Head, Name, Arity),
+    (   Kb:'$type'(Name, Arity)
+    ->  assertz(Kb:('$derive'(Name, Fact) :- Body, twoears_derive:concluded(Id, Head, Fact)))
+    ;   assertz(Kb:(Head :- Body))
+    ),
+    assertz(Kb:'$running'(Id)).
+
+%!  conditions_goal(+Id, +Conditions, -Goal) is det.
+%   Each condition first leaves its number, so that an error or an endless loop can be placed.
+conditions_goal(Id, Conditions, Goal) :- Mark is Id * 1000 + 1, marked(Conditions, Mark, Goal).
+
+marked([], _, true).
+marked([Condition|Rest], Mark, (nb_setval(twoears_condition, Mark), Condition, Goal)) :-
+    Next is Mark + 1,
+    marked(Rest, Next, Goal).
+
+concluded(Id, Head, Fact) :-
+    ( tidy(Head, Fact) -> true ; Mark is Id * 1000, nb_setval(twoears_condition, Mark), throw(unfit(Head)) ).
+
+%!  tidy(+Term, -Fact) is semidet.
+%   Spell the arguments as facts.tidy does in Python. Fails unless all are numbers or names.
+tidy(Term, Fact) :- Term =.. [Name|Args], tidy_args(Args, Tidy), Fact =.. [Name|Tidy].
+
+tidy_args([], []).
+tidy_args([Arg|Args], [Tidy|Rest]) :-
+    (   atom(Arg)
+    ->  Tidy = Arg
+    ;   number(Arg), abs(Arg) < 1.0e15,
+        Millionths is round(Arg * 1000000),
+        ( Millionths mod 1000000 =:= 0 -> Tidy is Millionths // 1000000 ; Tidy is Millionths / 1.0e6 )
+    ),
+    tidy_args(Args, Rest).
+
+%!  running_clause(+Kb, -Id, ?Head, -Conditions) is nondet.
+running_clause(Kb, Id, Head, Conditions) :- written_clause(Kb, Id, Head, Conditions), Kb:'$running'(Id).
+
+%!  sandbox(+Kb, -Done) is det.
+%   Have library(sandbox) vouch for every clause too.
+sandbox(Kb, true) :-
+    forall(( written_clause(Kb, Id, _, Conditions), member(Condition, Conditions) ),
+           ( Mark is Id * 1000, nb_setval(twoears_condition, Mark), safe_goal(Kb:Condition) )).
+
+%!  reset(+Kb, -Done) is det.
+reset(Kb, true) :-
+    forall(( Kb:'$type'(Name, Arity) ; member(Name/Arity, [setting/2, '$withheld'/1, '$derived'/2]) ),
+           ( functor(Head, Name, Arity), retractall(Kb:Head) )).
+
+%!  update(+Kb, +Removed, +Added, -Changes) is det.
+%   Changes holds [Name|Rows] for each conclusion that is no longer what it was.
+update(Kb, Removed, Added, Changes) :-
+    foldl(remove(Kb), Removed, [], Touched0),
+    foldl(add(Kb), Added, Touched0, Touched1),
+    sort(Touched1, Touched),
+    Kb:'$stages'(Stages),
+    stages(Stages, Kb, Touched, Changes).
+
+remove(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), once(retract(Kb:Fact)).
+add(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), assertz(Kb:Fact).
+
+stages([], _, _, []).
+stages([stage(Names, Inputs)|Stages], Kb, Touched0, Changes) :-
+    (   stale(Kb, Names, Inputs, Touched0)
+    ->  maplist(derived(Kb), Names, Before),
+        derive_stage(Kb, Names, Inputs),
+        changes(Names, Before, Kb, Touched0, Touched, Changes, Later)
+    ;   Touched = Touched0, Changes = Later
+    ),
+    stages(Stages, Kb, Touched, Later).
+
+stale(Kb, [Name|_], Inputs, Touched) :-
+    (   member(Input, Inputs), memberchk(Input, Touched)
+    ;   \+ Kb:'$derived'(Name, _)
+    ), !.
+
+changes([], [], _, Touched, Touched, Changes, Changes).
+changes([Name|Names], [Before|Befores], Kb, Touched0, Touched, Changes, Later) :-
+    derived(Kb, Name, Now),
+    (   Now == Before
+    ->  changes(Names, Befores, Kb, Touched0, Touched, Changes, Later)
+    ;   maplist(row, Now, Rows),
+        Changes = [[Name|Rows]|More],
+        changes(Names, Befores, Kb, [Name|Touched0], Touched, More, Later)
+    ).
+
+row(Fact, Args) :- Fact =.. [_|Args].
+
+derived(Kb, Name, Facts) :- ( Kb:'$derived'(Name, Found) -> Facts = Found ; Facts = [] ).
+
+% Conclusions that use one another start from nothing and grow until they stay the same.
+derive_stage(Kb, [Name], Inputs) :- \+ memberchk(Name, Inputs), !, derive(Kb, Name).
+derive_stage(Kb, Names, _) :-
+    forall(member(Name, Names), store(Kb, Name, [])),
+    repeat,
+    maplist(derived(Kb), Names, Before),
+    maplist(derive(Kb), Names),
+    maplist(derived(Kb), Names, Before), !.
+
+derive(Kb, Name) :-
+    nb_setval(twoears_conclusion, Name),
+    findall(Fact, ( Kb:'$derive'(Name, Fact), \+ Kb:'$withheld'(Fact) ), Found),
+    sort(Found, Facts),
+    store(Kb, Name, Facts).
+
+store(Kb, Name, Facts) :- Kb:'$derived'(Name, Old), Old == Facts, !.
+store(Kb, Name, Facts) :-
+    forall(( retract(Kb:'$derived'(Name, Old)), member(Fact, Old) ), once(retract(Kb:Fact))),
+    forall(member(Fact, Facts), assertz(Kb:Fact)),
+    assertz(Kb:'$derived'(Name, Facts)).
+
+%!  answers(+Kb, +Text, +Most, -Rows) is det.
+%   A row holds one answer's values for the goal's named variables.
+answers(Kb, Text, Most, Rows) :-
+    goal_term(Text, Goal, Bindings),
+    maplist(arg(2), Bindings, Values),
+    findall(Row, ( limit(Most, distinct(Values, Kb:Goal)), term_data(Values, Row) ), Rows).

@@ -1,0 +1,130 @@
+% Why a goal does not hold: how far each clause got, and what stopped it.
+%
+% A rule takes part as a clause that concludes what the rule commits, so one search crosses both engines.
+% Nearness runs from 0 to 1: the share of conditions met, plus the nearness of the one that failed.
+
+:- module(twoears_miss, [nearness/3, miss/3, reaches/5, set_outlines/3]).
+
+:- use_module(library(apply)).
+:- use_module(library(lists)).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(prolog_code), [comma_list/2, semicolon_list/2]).
+:- use_module(derive).
+:- use_module(proof).
+:- use_module(reader).
+:- use_module(terms).
+
+:- dynamic outline/2.
+:- thread_local remembered/2.
+
+%!  set_outlines(+Kb, +Ids, -Done) is det.
+%   Say which of the clauses that were read stand for rules.
+set_outlines(Kb, Ids, true) :- forall(member(Id, Ids), assertz(outline(Kb, Id))).
+
+%!  nearness(+Kb, +Text, -Nearness) is det.
+nearness(Kb, Text, Nearness) :- search(Kb, Text, Nearness-_).
+
+%!  miss(+Kb, +Text, -Description) is det.
+miss(Kb, Text, Description) :- search(Kb, Text, Attempt), describe_attempt(Kb, Attempt, Description).
+
+search(Kb, Text, Attempt) :-
+    retractall(remembered(_, _)),
+    goal_term(Text, Goal, _),
+    comma_list(Goal, Conditions),
+    attempt(Kb, [], 0, Goal, Conditions, Attempt).
+
+%!  reaches(+Kb, +Text, +Clause, +Count, -Verdict) is det.
+%   Whether the first Count conditions of Clause now hold for the goal. Clause 0 is the goal itself.
+reaches(Kb, Text, Clause, Count, Verdict) :-
+    goal_term(Text, Goal, _),
+    ( Clause == 0 -> comma_list(Goal, Conditions) ; written_clause(Kb, Clause, Goal, Conditions) ),
+    length(Front, Count), append(Front, _, Conditions),
+    ( \+ \+ all_hold(Kb, Front) -> Verdict = 1 ; Verdict = 0 ).
+
+all_hold(_, []).
+all_hold(Kb, [Goal|Goals]) :- call(Kb:Goal), all_hold(Kb, Goals).
+
+attempt(Kb, Path, Clause, Goal, Conditions, Nearness-attempt(Clause, Asked, Written, Met, Failure)) :-
+    copy_term(Goal-Conditions, Asked-Written),
+    length(Conditions, Total),
+    longest_start(Conditions, Kb, [], Front, Rest),
+    length(Front, Count),
+    findall(Close-(Front-Failure),
+            ( limit(6, all_hold(Kb, Front)), first_failure(Rest, Kb, Path, Close, Failure) ),
+            Outcomes),
+    sort(1, @>=, Outcomes, [Closest-(Met-Failure)|_]),
+    ( Rest == [] -> Nearness = 1 ; Nearness is (Count + Closest) / Total ).
+
+longest_start([Next|Later], Kb, Front0, Front, Rest) :-
+    append(Front0, [Next], Front1),
+    \+ \+ all_hold(Kb, Front1), !,
+    longest_start(Later, Kb, Front1, Front, Rest).
+longest_start(Rest, _, Front, Front, Rest).
+
+first_failure([], _, _, 1, none).
+first_failure([Goal|_], Kb, Path, Close, Failure) :- once(failure(Goal, Kb, Path, Close, Failure)).
+
+failure(Goal, _, _, Close, false(Goal)) :-
+    Goal =.. [Comparison, Left, Right], memberchk(Comparison, [<, >, =<, >=, =:=]),
+    Close is 0.99 * (1 - abs(Left - Right) / max(abs(Left) + abs(Right), 1.0e-9)).
+failure(\+ Blocker, _, _, 0.1, blocked(Blocker)).
+failure(not(Blocker), _, _, 0.1, blocked(Blocker)).
+failure(Goal, Kb, Path, Close, unproved(Goal, Attempts)) :-
+    (   Goal = (_ ; _)
+    ;   functor(Goal, Name, Arity), functor(Any, Name, Arity),
+        ( Kb:'$type'(Name, Arity) ; way(Kb, _, Any, _) )
+    ),
+    attempts(Goal, Kb, Path, Attempts),
+    ( Attempts = [Nearest-_|_] -> Close is 0.99 * Nearest ; Close = 0 ).
+failure(Goal, _, _, 0, false(Goal)).
+
+attempts(Goal, _, Path, []) :- ( length(Path, 12) ; member(Above, Path), Above =@= Goal ), !.
+attempts(Goal, Kb, Path, Attempts) :-
+    variant_sha1(Goal, Key),
+    (   remembered(Key, Attempts)
+    ->  true
+    ;   copy_term(Goal, Asked),
+        findall(Attempt,
+                ( limit(50, way(Kb, Clause, Goal, Conditions)),
+                  ( Clause == 0 -> comma_list(Head, Conditions) ; Head = Goal ),
+                  attempt(Kb, [Asked|Path], Clause, Head, Conditions, Attempt) ),
+                Found),
+        sort(1, @>=, Found, Attempts),
+        assertz(remembered(Key, Attempts))
+    ).
+
+way(_, 0, Goal, Conditions) :-
+    Goal = (_ ; _), !,
+    semicolon_list(Goal, Branches), member(Branch, Branches),
+    ( Branch = (If -> Then) -> comma_list((If, Then), Conditions) ; comma_list(Branch, Conditions) ).
+way(Kb, Id, Goal, Conditions) :-
+    written_clause(Kb, Id, Goal, Conditions),
+    ( Kb:'$running'(Id) -> true ; outline(Kb, Id) ).
+
+describe_attempt(Kb, Nearness-attempt(Clause, Asked, Written, Met, Failure), Description) :-
+    term_text(Asked, Text),
+    length(Met, Count), length(Written, Total),
+    once(prove_conditions(Kb, Written, Met, Steps)),
+    settings_of(Written, Settings),
+    ( nth0(Count, Settings, Uses) -> true ; Uses = [] ),
+    describe_failure(Failure, Kb, Failed),
+    Description = _{clause: Clause, asked: Text, nearness: Nearness, met: Count, total: Total,
+                    steps: Steps, settings: Uses, failure: Failed}.
+
+describe_failure(none, _, _{kind: none}).
+describe_failure(false(Goal), Kb, _{kind: false, goal: Data, instead: Instead}) :-
+    term_data(Goal, Data),
+    findall(Row, ( Goal = setting(Name, _), Kb:setting(Name, Value), term_data(setting(Name, Value), Row) ), Instead).
+describe_failure(blocked(Blocker), Kb, _{kind: blocked, goal: Data, steps: Steps}) :-
+    once(prove_conditions(Kb, [Blocker], [Blocker], Steps)),
+    term_data(Blocker, Data).
+describe_failure(unproved(Goal, Attempts), Kb, _{kind: unproved, goal: Data, instead: Instead, attempts: Described}) :-
+    term_data(Goal, Data),
+    findall(Row, limit(3, instead(Kb, Goal, Row)), Instead),
+    maplist(describe_attempt(Kb), Attempts, Described).
+
+% Facts that differ from the goal in their numbers alone.
+instead(Kb, Goal, Row) :-
+    functor(Goal, Name, Arity), Kb:'$type'(Name, Arity),
+    free_numbers(Goal, Freed), call(Kb:Freed),
+    term_data(Freed, Row).
