@@ -1,0 +1,219 @@
+"""The listener: audio in steps of any length goes in, and turn requests and a scene come out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twoears_expert.blackboard import BlackboardSystem
+from twoears_expert.errors import TwoEarsError
+from twoears_expert.frontend import checked_audio
+from twoears_expert.frontend.audio import checked_rate
+from twoears_expert.reasoning.packs import read_packs
+from twoears_expert.scene import Scene
+from twoears_expert.sources.assembly import Assembly
+from twoears_expert.sources.blueprint import DEFAULT, Blueprint, from_xml
+from twoears_expert.sources.ears import Ears, Heard
+from twoears_expert.sources.models import Model, load_models
+from twoears_expert.sources.recorder import Recorder
+from twoears_expert.sources.sensors import shipped_sensors
+from twoears_expert.sources.setup import Assumption, Setup
+
+TICKS_PER_S = 10
+HEAD_READINGS_PER_TICK = 10
+LOWEST_RATE_HZ = 4000
+
+Paths = Iterable[Path | str] | Path | str
+
+
+@dataclass(frozen=True)
+class Step:
+    time_s: float  # up to which the audio has been reasoned about
+    turn_to_deg: float | None  # stands until it is met or abandoned
+
+
+class Listener:
+    """See docs/python.md."""
+
+    def __init__(
+        self,
+        sample_rate: int,
+        head_range_deg: tuple[float, float] = (0, 0),
+        camera_fov_deg: float | None = None,
+        knowledge: Paths = (),
+        models: Paths = (),
+        settings: Mapping[str, object] | None = None,
+        run: Path | str | None = None,
+        keep_input: bool = False,
+        overwrite: bool = False,
+        system: Path | str | Blueprint = DEFAULT,
+        disable: Iterable[str] | str = (),
+        assumptions: Iterable[Assumption] = (),
+    ) -> None:
+        setup = Setup(
+            read_packs(listed(knowledge)),
+            checked_rate(sample_rate),
+            _checked_range(head_range_deg),
+            camera_fov_deg,
+            dict(settings or {}),
+            tuple(listed(disable)),
+            tuple(assumptions),
+            system if isinstance(system, Blueprint) else from_xml(Path(system)),
+        )
+        self._begin(setup, load_models(listed(models)), run, keep_input, overwrite, {"kind": "live"})
+
+    @classmethod
+    def from_setup(
+        cls,
+        setup: Setup,
+        models: tuple[Model, ...],
+        origin: Mapping[str, Any],
+        run: Path | str | None = None,
+        keep_input: bool = False,
+        overwrite: bool = False,
+    ) -> Self:
+        """`origin` tells a later what-if where the input came from."""
+        listener = cls.__new__(cls)
+        listener._begin(setup, models, run, keep_input, overwrite, origin)
+        return listener
+
+    def _begin(
+        self,
+        setup: Setup,
+        models: tuple[Model, ...],
+        run: Path | str | None,
+        keep_input: bool,
+        overwrite: bool,
+        origin: Mapping[str, Any],
+    ) -> None:
+        if setup.sample_rate < LOWEST_RATE_HZ:
+            raise TwoEarsError(
+                f"A sample rate of {setup.sample_rate} Hz is too low. Give it in hertz, from {LOWEST_RATE_HZ}."
+            )
+        if keep_input and run is None:
+            raise TwoEarsError("The input can only be kept in a run. Name a file for the run too.")
+        self._rate = setup.sample_rate
+        self._ears = Ears(self._rate)
+        self.assembly = Assembly(setup, shipped_sensors(self._ears, models))
+        about = {"origin": origin, "models": [model[:4] for model in models], "keeps_input": keep_input}
+        self._recorder = Recorder(self.assembly, Path(run), overwrite, about) if run is not None else None
+        self._keep_input = keep_input
+        self._pieces: list[np.ndarray] = []  # of the tick that is filling
+        self._head_deg: list[float] = []
+        self._samples = self._ticks = 0
+        self._scene: Scene | None = None
+        self._closed = False
+
+    @property
+    def system(self) -> BlackboardSystem:
+        """The knowledge sources and their bindings, which may be changed between steps."""
+        return self.assembly.system
+
+    def step(self, audio: ArrayLike, head_deg: ArrayLike = 0.0, frame: np.ndarray | None = None) -> Step:
+        """Hear (samples, 2) audio, during which the head was at `head_deg`: one angle, or one per sample."""
+        if self._closed:
+            raise TwoEarsError("This listener has finished. Make a new one for more audio.")
+        samples = checked_audio(audio)
+        angles_deg = _checked_head(head_deg, len(samples))
+        if frame is not None:
+            raise TwoEarsError("This release hears but does not see. Pass frame=None.")
+        start = 0
+        while start < len(samples):
+            room = self._reading_sample((self._ticks + 1) * HEAD_READINGS_PER_TICK) - self._samples
+            stop = min(start + room, len(samples))
+            self._take(samples[start:stop], angles_deg[start:stop] if angles_deg.ndim else angles_deg)
+            if stop - start == room:
+                self._ticks += 1
+                self._tick(self._ticks / TICKS_PER_S)
+            else:
+                self._pieces[-1] = self._pieces[-1].copy()  # the caller may reuse its buffer
+            start = stop
+        return Step(self.assembly.board.time_s, self.assembly.neck.turn_to_deg)
+
+    def finish(self) -> Scene:
+        """Reason about what is left, close the run, and say what was there."""
+        if self._scene is None:
+            if self._closed:
+                raise TwoEarsError("This listener stopped before its end, so it has no scene.")
+            self._tick(max(round(self._samples / self._rate, 6), self.assembly.board.time_s), is_last=True)
+            self._scene = self.assembly.scene_builder.scene()
+            self.close()
+        return self._scene
+
+    def close(self) -> None:
+        """Stop where it is. The run opens, and says that it was not finished."""
+        if self._recorder and not self._closed:
+            self._recorder.writer.close(finished=self._scene is not None)
+        self._closed = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _reading_sample(self, reading: int) -> int:
+        """The sample at which the head is read for this time; every tenth starts a tick."""
+        return -(-reading * self._rate // (TICKS_PER_S * HEAD_READINGS_PER_TICK))
+
+    def _take(self, audio: np.ndarray, angles_deg: np.ndarray) -> None:
+        first = self._ticks * HEAD_READINGS_PER_TICK + len(self._head_deg)
+        last = (self._samples + len(audio) - 1) * TICKS_PER_S * HEAD_READINGS_PER_TICK // self._rate
+        if angles_deg.ndim:
+            readings = [self._reading_sample(reading) - self._samples for reading in range(first, last + 1)]
+            self._head_deg += angles_deg[readings].tolist()
+        else:
+            self._head_deg += [float(angles_deg)] * (last + 1 - first)
+        self._pieces.append(audio)
+        self._samples += len(audio)
+
+    def _tick(self, time_s: float, is_last: bool = False) -> None:
+        pieces = self._pieces or [np.empty((0, 2), np.float32)]
+        heard = Heard(
+            pieces[0] if len(pieces) == 1 else np.concatenate(pieces), np.array(self._head_deg), is_last
+        )
+        self._ears.waiting, self._pieces, self._head_deg = heard, [], []
+        recorder = self._recorder
+        try:
+            if recorder:
+                recorder.before_tick()
+            postings, events = self.assembly.tick(time_s)
+        except BaseException:
+            self.close()
+            raise
+        if recorder:
+            if self._keep_input:
+                audio, head_deg = heard.audio.astype("<f4"), heard.head_deg.astype("<f8")
+                recorder.writer.add_input(recorder.ticks, audio.tobytes(), head_deg.tobytes())
+            recorder.after_tick(postings, events)
+
+
+def listed(items: Any) -> list[Any]:
+    """One path or name may stand for a list of one."""
+    return [items] if isinstance(items, str | Path) else list(items or ())
+
+
+def _checked_range(range_deg: Any) -> tuple[float, float]:
+    match tuple(range_deg) if isinstance(range_deg, Iterable) else range_deg:
+        case (Real() as low, Real() as high) if -180 <= float(low) <= float(high) <= 180:
+            return float(low), float(high)
+    raise TwoEarsError(
+        f"head_range_deg is (lowest, highest) within ±180, such as (-90, 90), not {range_deg!r}."
+    )
+
+
+def _checked_head(head_deg: ArrayLike, samples: int) -> np.ndarray:
+    angles_deg = np.asarray(head_deg)
+    if (
+        angles_deg.dtype.kind not in "fiu"
+        or angles_deg.shape not in ((), (samples,))
+        or not np.isfinite(angles_deg).all()
+    ):
+        raise TwoEarsError(
+            "head_deg must be a finite angle in degrees, or an array with one for each sample."
+        )
+    return angles_deg

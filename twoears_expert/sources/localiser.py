@@ -1,0 +1,45 @@
+"""Posts glimpses of direction, in the world frame (report 3.3.4)."""
+
+from itertools import pairwise
+
+from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
+from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
+from twoears_expert.hearing.where import HeadModel, Localiser
+from twoears_expert.sources.ears import HEAD_DEG
+
+BLUR_DEG = 3.0  # frames are pooled while the head stays within this angle
+
+
+class LocaliserSource(KnowledgeSource):
+    name = "localiser"
+
+    def __init__(self, model: HeadModel, fingerprint: str) -> None:
+        self.requests = {**model.requests, HEAD_DEG: HEAD_DEG}
+        self.fingerprint = fingerprint
+        self._localiser = Localiser(model)
+
+    def execute(self, trigger: Trigger) -> None:
+        cues = self.features()
+        frames, angles_deg = len(cues["itd"]), cues.pop(HEAD_DEG).tolist()
+        angles_deg = (angles_deg[:1] * frames + angles_deg)[-frames:] if frames else []
+        facts = []
+        for start, stop in pairwise(_steady_stretches(angles_deg)):
+            head_deg = angles_deg[(start + stop) // 2]
+            stretch = {name: cue[start:stop] for name, cue in cues.items()}
+            for lateral_deg, heard_s, front_share in self._localiser.glimpses(stretch):
+                front_deg = wrap_deg(round(head_deg + lateral_deg, 1))
+                back_deg = wrap_deg(round(mirror_deg(front_deg, head_deg), 1))
+                facts.append(
+                    Fact.of("glimpse", front_deg, back_deg, round(heard_s, 4), round(front_share, 2))
+                )
+        self.state(facts)
+
+
+def _steady_stretches(angles_deg: list[float]) -> list[int]:
+    """The bounds of the stretches over which the head hardly moves."""
+    bounds = [0]
+    if len(set(angles_deg)) > 1:
+        for index, angle_deg in enumerate(angles_deg):
+            if apart_deg(angle_deg, angles_deg[bounds[-1]]) > BLUR_DEG:
+                bounds.append(index)
+    return [*bounds, len(angles_deg)] if angles_deg else []
