@@ -18,6 +18,9 @@ def head(
     speech: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Dry speech to use in place of generated talkers.")
     ] = None,
+    ambience: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Background recordings that should get no direction.")
+    ] = None,
     effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
@@ -36,6 +39,7 @@ def head(
         model = train_head(
             heads,
             speech,
+            ambience,
             effort=effort,
             seed=seed,
             report=lambda stage, share: progress.update(bar, description=stage, completed=share),

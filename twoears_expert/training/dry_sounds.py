@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,31 +12,38 @@ from twoears_expert.hearing.where.cues import SAMPLE_RATE
 
 AUDIO_SUFFIXES = (".flac", ".mp3", ".ogg", ".wav")
 MOST_RECORDINGS = 300
-LONGEST_RECORDING_S = 15
+LONGEST_RECORDING_S = 30
+RECORDED_AMBIENCE_SHARE = 0.6
+
+
+class Recordings(NamedTuple):
+    """Mono recordings at SAMPLE_RATE. Where there are none, sounds are generated."""
+
+    speech: Sequence[np.ndarray] = ()
+    ambience: Sequence[np.ndarray] = ()
 
 
 class DrySounds:
-    """Draws mono sounds of unit power. Talkers come from recordings if there are any."""
+    """Draws mono sounds of unit power."""
 
-    def __init__(self, speech: Sequence[np.ndarray], rng: np.random.Generator) -> None:
-        self._speech = speech
+    def __init__(self, recordings: Recordings, rng: np.random.Generator) -> None:
+        self._recordings = recordings
         self._rng = rng
 
     def talker(self, samples: int) -> np.ndarray:
-        if not self._speech:
-            return self._in_bursts(samples, self._syllable, length_s=(0.06, 0.3), pause_s=0.04)
-        recording = self._speech[self._rng.integers(len(self._speech))]
-        sounding = np.flatnonzero(recording)
-        return unit_power(recording.take(self._rng.choice(sounding) + np.arange(samples), mode="wrap"))
+        if self._recordings.speech:
+            return self._excerpts(self._recordings.speech, 1, samples)[0]
+        return self._in_bursts(samples, self._syllable, length_s=(0.06, 0.3), pause_s=0.04)
+
+    def ambiences(self, count: int, samples: int) -> list[np.ndarray]:
+        """Unrelated stretches of one background."""
+        if self._recordings.ambience and self._rng.random() < RECORDED_AMBIENCE_SHARE:
+            return self._excerpts(self._recordings.ambience, count, samples)
+        return [self._wavering(samples) for _ in range(count)]
 
     def noise(self, samples: int) -> np.ndarray:
         """Steady, with a random colour."""
         return self.coloured(self._rng.standard_normal(samples))
-
-    def wavering(self, samples: int) -> np.ndarray:
-        """White noise whose level drifts by a few decibels."""
-        level_db = np.interp(np.linspace(0, 9, samples), np.arange(10), self._rng.normal(0, 1.5, 10))
-        return unit_power(self._rng.standard_normal(samples) * 10 ** (level_db / 20))
 
     def knocks(self, samples: int) -> np.ndarray:
         return self._in_bursts(samples, self._knock, length_s=(0.01, 0.15), pause_s=0.2)
@@ -55,6 +63,17 @@ class DrySounds:
         hills_db = np.interp(octaves, np.linspace(0, 6.4, 12), self._rng.normal(0, 5, 12))
         gain = 10 ** ((self._rng.uniform(-7, 1) * octaves + hills_db) / 20)
         return unit_power(np.fft.irfft((spectrum.T * gain).T, len(signal), axis=0))
+
+    def _excerpts(self, recordings: Sequence[np.ndarray], count: int, samples: int) -> list[np.ndarray]:
+        recording = recordings[int(self._rng.integers(len(recordings)))]
+        starts = self._rng.choice(np.flatnonzero(recording), count)
+        return [unit_power(recording.take(start + np.arange(samples), mode="wrap")) for start in starts]
+
+    def _wavering(self, samples: int) -> np.ndarray:
+        """Noise whose level and colour drift by a few decibels."""
+        level_db = np.interp(np.linspace(0, 9, samples), np.arange(10), self._rng.normal(0, 3, 10))
+        drifting = self._rng.standard_normal(samples) * 10 ** (level_db / 20)
+        return unit_power(drifting + 0.5 * self.noise(samples))
 
     def _syllable(self, samples: int) -> np.ndarray:
         """A buzz of gliding pitch or, now and then, a hiss, under a quick attack and a slower release."""
@@ -86,11 +105,13 @@ def unit_power(signal: np.ndarray) -> np.ndarray:
     return (signal / np.sqrt(np.mean(np.square(signal, dtype=float)))).astype(np.float32)
 
 
-def read_speech(folder: Path) -> list[np.ndarray]:
+def read_recordings(folder: Path) -> list[np.ndarray]:
     """The first channel of recordings from all over a folder and its subfolders."""
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
     if not paths:
-        raise TwoEarsError(f"There is no WAV, FLAC, Ogg or MP3 file in {folder}. Name a folder of speech.")
+        raise TwoEarsError(
+            f"There is no WAV, FLAC, Ogg or MP3 file in {folder}. Name a folder of recordings."
+        )
     recordings = []
     for path in paths[:: -(-len(paths) // MOST_RECORDINGS)]:
         audio, rate = read_audio(path)

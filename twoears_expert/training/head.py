@@ -1,5 +1,6 @@
 """Training a localiser: first a mixture per band and direction, then the weighting of cells."""
 
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, HeadModel
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.traits import TraitTracker
 from twoears_expert.training.cell_weighting import Frames, fit_weighting
-from twoears_expert.training.dry_sounds import read_speech
+from twoears_expert.training.dry_sounds import Recordings, read_recordings
 from twoears_expert.training.head_grid import read_training_heads
 from twoears_expert.training.head_scenes import Scene, SceneMaker
 
@@ -33,7 +34,7 @@ LEAST_DEVIATION = 0.2  # in those units, so that no component falls between the 
 # What a frame's bet returns, beside 1 for the exact direction of a sounding source.
 TOLERANCE_DEG = 4.0
 MIRROR_PAYOFF = 0.5
-ABSTAINING_PAYOFF = 0.25
+ABSTAINING_PAYOFF = 0.2
 LEAST_PAYOFF = 0.002
 SOUNDING_SHARE = 0.1
 
@@ -43,17 +44,22 @@ Report = Callable[[str, float], None]
 def train_head(
     head_paths: Sequence[Path],
     speech_folder: Path | None = None,
+    ambience_folder: Path | None = None,
     effort: int = 1,
     seed: int = 0,
     report: Report = lambda stage, share_done: None,
 ) -> HeadModel:
     """A model of one head, or of heads in general if several are given."""
     heads = read_training_heads(head_paths)
-    speech = read_speech(speech_folder) if speech_folder else []
+    recordings = Recordings(
+        speech=read_recordings(speech_folder) if speech_folder else (),
+        ambience=read_recordings(ambience_folder) if ambience_folder else (),
+    )
     rng = np.random.default_rng(seed)
-    scenes = SceneMaker(heads, speech, rng)
+    scenes = SceneMaker(heads, recordings, rng)
+    scenes_per_head = math.ceil(SCENES_PER_DIRECTION * effort / len(heads))
     with threadpool_limits(1):  # the matrices are too small for threads to pay
-        mixtures = _fit_mixtures(scenes, effort, seed, report)
+        mixtures = _fit_mixtures(scenes, scenes_per_head * len(heads), seed, report)
         frames = _mixed_frames(scenes, effort, report)
         weighting = fit_weighting(
             mixtures,
@@ -65,10 +71,9 @@ def train_head(
     return HeadModel(mixtures, weighting, trained_on=", ".join(Path(path).name for path in head_paths))
 
 
-def _fit_mixtures(scenes: SceneMaker, effort: int, seed: int, report: Report) -> CueMixtures:
-    count = SCENES_PER_DIRECTION * effort
+def _fit_mixtures(scenes: SceneMaker, count: int, seed: int, report: Report) -> CueMixtures:
     classes = []
-    for done, azimuth_deg in enumerate(AZIMUTHS_DEG):
+    for done, azimuth_deg in enumerate(AZIMUTHS_DEG.tolist()):
         report("Learning directions", 0.7 * done / len(AZIMUTHS_DEG))
         cells = _direct_cells([scenes.lone_talker(azimuth_deg) for _ in range(count)])
         classes.append(fit_bands(cells, seed))

@@ -14,13 +14,14 @@ from twoears_expert.hearing.where.cues import SAMPLE_RATE
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
 
 MARGIN = 16  # taps on each side, for responses to be shifted into
+MOST_TAPS = 256  # 16 ms holds all that a head and torso do to a sound
 UPSAMPLING = 16
 TIMING_CORNER_HZ = 1500  # timing is judged below this, where the shapes of the ears matter little
 
 
 def read_training_heads(paths: Sequence[Path]) -> list[HeadResponses]:
     """Each head at AZIMUTHS_DEG. One head keeps its quirks; several stand for heads in general."""
-    heads = [interpolated(_whole_circle(read_head(path, SAMPLE_RATE), path)) for path in paths]
+    heads = [interpolated(_whole_circle(_trimmed(read_head(path, SAMPLE_RATE)), path)) for path in paths]
     if len(heads) == 1:
         return heads
     return [either for head in map(centred, heads) for either in (head, _other_way_round(head))]
@@ -46,6 +47,17 @@ def centred(head: HeadResponses) -> HeadResponses:
     left_lag = _lag_samples(spectra[:, 0], spectra[:, 1])
     skew = (left_lag + left_lag[head.nearest_index(-head.azimuth_deg)]) / 2
     return _from_spectra(_delayed(spectra, skew[:, None] * [-0.5, 0.5]))
+
+
+def _trimmed(head: HeadResponses) -> HeadResponses:
+    """Without the travel time before each direction's sound, or the room after it."""
+    taps = head.ir.shape[-1]
+    if taps <= MOST_TAPS:
+        return head
+    envelope = np.abs(head.ir).max(axis=1)
+    onset = (envelope >= 0.1 * envelope.max(axis=1, keepdims=True)).argmax(axis=1)
+    kept = np.clip(onset - MARGIN, 0, taps - MOST_TAPS)[:, None, None] + np.arange(MOST_TAPS)
+    return HeadResponses(head.azimuth_deg, np.take_along_axis(head.ir, kept, axis=-1), SAMPLE_RATE)
 
 
 def _whole_circle(head: HeadResponses, path: Path) -> HeadResponses:

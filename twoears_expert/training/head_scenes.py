@@ -11,7 +11,7 @@ from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.frontend import FrontEnd
 from twoears_expert.hearing.where.cues import REQUESTS, SAMPLE_RATE, Cues, band_power
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
-from twoears_expert.training.dry_sounds import DrySounds
+from twoears_expert.training.dry_sounds import DrySounds, Recordings
 from twoears_expert.world.diffuse import diffuse_noise
 from twoears_expert.world.room import Room
 
@@ -21,7 +21,7 @@ LEAST_VENUES = 50
 # Lowest and highest.
 ROOM_SIZE_M = ((4.5, 4.5, 2.5), (14, 12, 5))
 RT60_S = (0.15, 0.9)
-DISTANCE_M = (0.7, 2.0)
+DISTANCE_M = (0.4, 2.0)  # simulated sources radiate all round, so a near one stands for a directional one
 
 
 class Scene(NamedTuple):
@@ -39,57 +39,58 @@ class Venue(NamedTuple):
     room: Room
     tail: np.ndarray
     diffuse: np.ndarray
+    distance_m: float | None = None  # of the sources; None leaves the room out
 
 
 class SceneMaker:
     """Draws short scenes, each around one of the heads."""
 
     def __init__(
-        self, heads: Sequence[HeadResponses], speech: Sequence[np.ndarray], rng: np.random.Generator
+        self, heads: Sequence[HeadResponses], recordings: Recordings, rng: np.random.Generator
     ) -> None:
         self._rng = rng
-        self._dry = DrySounds(speech, rng)
+        self._dry = DrySounds(recordings, rng)
         # In turn, so that every direction is learnt from much the same heads.
         self._rota = cycle(map(self._new_venue, list(heads) * max(1, LEAST_VENUES // len(heads))))
 
     def lone_talker(self, azimuth_deg: float) -> Scene:
-        venue = next(self._rota)
+        venue = self._next_venue()
         noise = self._diffuse_noise(venue) * self._gain(-30, 0)
         return self._mix(venue, [(self._dry.talker(SCENE_SAMPLES), azimuth_deg)], noise)
 
     def diffuse_noise(self) -> Scene:
-        venue = next(self._rota)
+        venue = self._next_venue()
         return self._mix(venue, [], self._diffuse_noise(venue))
 
     def anything(self) -> Scene:
         """Up to three sounds of any kind, over a background that may be all there is."""
-        venue = next(self._rota)
-        count = self._rng.choice(4, p=[0.2, 0.3, 0.25, 0.25])
+        venue = self._next_venue()
+        count = self._rng.choice(4, p=[0.3, 0.25, 0.2, 0.25])
         sounds = [(self._any_sound() * self._gain(-4, 4), self._any_azimuth()) for _ in range(count)]
-        background = self._diffuse_noise(venue) if self._rng.random() < 0.5 else self._scattered_noise(venue)
+        background = self._diffuse_noise(venue) if self._rng.random() < 0.2 else self._scattered_noise(venue)
         is_quiet = count and self._rng.random() < 0.5
         return self._mix(
             venue, sounds, background * (self._gain(-100, -30) if is_quiet else self._gain(-30, -5))
         )
 
     def _mix(self, venue: Venue, sounds: list[tuple[np.ndarray, float]], background: np.ndarray) -> Scene:
-        head, room, tail, _ = venue
-        in_free_field = self._rng.random() < FREE_FIELD_SHARE
         ears = background.copy()
         direct_powers = []
         for dry, azimuth_deg in sounds:
-            ir = head.nearest(azimuth_deg)
-            dry = dry / np.sqrt(np.sum(ir**2) / 2)
-            direct = _heard(dry, ir)
-            direct_powers.append(band_power(measure(direct, ["ratemap"])))
-            distance_m = self._rng.uniform(*DISTANCE_M)
-            ears += (
-                direct if in_free_field else _heard(dry, room.response(head, azimuth_deg, tail, distance_m))
-            )
+            direct = venue.head.nearest(azimuth_deg)
+            dry = dry / np.sqrt(np.sum(direct**2) / 2)
+            ears += _heard(dry, self._response(venue, azimuth_deg))
+            direct_powers.append(band_power(measure(_heard(dry, direct), ["ratemap"])))
         cues = measure(ears, REQUESTS)
         power = band_power(cues)
         shares = np.reshape(direct_powers, (len(sounds), *power.shape)) / (power + 1e-30)
         return Scene(cues, [azimuth_deg for _, azimuth_deg in sounds], np.minimum(shares, 1))
+
+    def _next_venue(self) -> Venue:
+        venue = next(self._rota)
+        if self._rng.random() < FREE_FIELD_SHARE:
+            return venue
+        return venue._replace(distance_m=np.exp(self._rng.uniform(*np.log(DISTANCE_M))))
 
     def _new_venue(self, head: HeadResponses) -> Venue:
         length_m, width_m, height_m = self._rng.uniform(*ROOM_SIZE_M)
@@ -104,10 +105,18 @@ class SceneMaker:
 
     def _scattered_noise(self, venue: Venue) -> np.ndarray:
         """Ambience is rarely quite diffuse: a few far-apart places make it, such as windows and machines."""
-        spread_deg = np.linspace(0, self._rng.uniform(160, 290), self._rng.integers(4, 9))
-        responses = venue.head.nearest(self._any_azimuth() + spread_deg)
-        heard = [_heard(self._dry.wavering(SCENE_SAMPLES), ir) for ir in responses]
+        count = int(self._rng.integers(4, 8))
+        azimuths_deg = self._any_azimuth() + np.linspace(0, self._rng.uniform(160, 290), count)
+        heard = [
+            _heard(dry, self._response(venue, azimuth_deg))
+            for dry, azimuth_deg in zip(self._dry.ambiences(count, SCENE_SAMPLES), azimuths_deg, strict=True)
+        ]
         return self._dry.coloured(np.sum(heard, axis=0))
+
+    def _response(self, venue: Venue, azimuth_deg: float) -> np.ndarray:
+        if venue.distance_m is None:
+            return venue.head.nearest(azimuth_deg)
+        return venue.room.response(venue.head, azimuth_deg, venue.tail, venue.distance_m)
 
     def _any_sound(self) -> np.ndarray:
         kinds = (self._dry.talker, self._dry.noise, self._dry.knocks, self._dry.ringing)

@@ -7,6 +7,7 @@ from twoears_expert.frontend import Request
 SAMPLE_RATE = 16000
 HOP_S = 0.01
 BANDS = 32
+BAND_MEAN = np.full(BANDS, 1 / BANDS, np.float32)  # a product with this is much quicker than mean()
 REQUESTS = {
     name: Request(name, channels=BANDS, low_hz=80, high_hz=8000, hair_cell="halfwave")
     for name in ("itd", "ild", "ic", "ratemap")
@@ -25,4 +26,5 @@ def band_power(cues: Cues) -> np.ndarray:
 
 def audible_frames(cues: Cues) -> np.ndarray:
     """Which frames can say anything about direction: those in which both ears hear something."""
-    return cues["ratemap"].max(axis=1).min(axis=1) > SILENT_POWER
+    left_power, right_power = (BAND_MEAN @ cues["ratemap"]).T
+    return np.minimum(left_power, right_power) > SILENT_POWER

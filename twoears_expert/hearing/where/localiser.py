@@ -1,5 +1,6 @@
 """From a tick's binaural cues to glimpses of direction."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, STEP_DEG, Head
 from twoears_expert.hearing.where.traits import TraitTracker
 
 MOST_GLIMPSES = 4
-NEGLIGIBLE_S = 0.001
+LEAST_PEAK_S = 0.0005  # a twentieth of a frame
+FOOT_S = 0.00001  # where a peak's slopes end
 
 LATERALS_DEG = np.arange(-90, 90 + STEP_DEG, STEP_DEG)
 _FOLD = lateral_deg(AZIMUTHS_DEG)[:, None] == LATERALS_DEG
@@ -49,27 +51,26 @@ class Localiser:
 
 
 def peaks(heard_s: list[float], front_s: list[float]) -> list[Glimpse]:
-    """The strongest peaks over LATERALS_DEG, each gathering its neighbours and placed at their centre."""
+    """The highest peaks over LATERALS_DEG, each gathering its slopes and placed at their centre."""
     remaining_s = list(heard_s)
-    glimpses = []
-    for _ in range(MOST_GLIMPSES):
-        top = remaining_s.index(max(remaining_s))
-        hill = _hill(remaining_s, top)
-        total_s = sum(remaining_s[place] for place in hill)
-        if total_s < NEGLIGIBLE_S:
-            break
-        centre = sum(place * remaining_s[place] for place in hill) / total_s
-        in_front_s = sum(front_s[place] for place in hill if remaining_s[place])
-        glimpses.append(Glimpse(min(centre * STEP_DEG - 90, 90.0), total_s, min(in_front_s / total_s, 1.0)))
-        remaining_s[hill.start : hill.stop] = [0.0] * len(hill)
-    return sorted(glimpses, key=lambda glimpse: -glimpse.heard_s)
+    glimpses: list[Glimpse] = []
+    while len(glimpses) < MOST_GLIMPSES and (height_s := max(remaining_s)) >= LEAST_PEAK_S:
+        total_s = moment = in_front_s = 0.0
+        for place in _hill(remaining_s, remaining_s.index(height_s)):
+            total_s += remaining_s[place]
+            moment += remaining_s[place] * place
+            in_front_s += front_s[place]
+            remaining_s[place] = 0.0
+        centre_deg = min(moment / total_s * STEP_DEG - 90, 90.0)
+        glimpses.append(Glimpse(centre_deg, total_s, min(in_front_s / total_s, 1.0)))
+    return sorted(glimpses, key=attrgetter("heard_s"), reverse=True)
 
 
-def _hill(heights: list[float], top: int) -> range:
+def _hill(heights_s: list[float], top: int) -> range:
     """The places around a top, for as long as they descend."""
     first = last = top
-    while first > 0 and 0 < heights[first - 1] <= heights[first]:
+    while first > 0 and FOOT_S < heights_s[first - 1] <= heights_s[first]:
         first -= 1
-    while last < len(heights) - 1 and 0 < heights[last + 1] <= heights[last]:
+    while last < len(heights_s) - 1 and FOOT_S < heights_s[last + 1] <= heights_s[last]:
         last += 1
     return range(first, last + 1)
