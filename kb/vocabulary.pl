@@ -40,9 +40,9 @@
 :- new_fact(event, phantom(source, azimuth_deg), "{source} at {azimuth_deg} is a phantom").
 :- new_fact(scene, ruled_out(source, azimuth_deg), "{azimuth_deg} has been ruled out for {source}").
 :- new_fact(scene, confused(source), "{source} is confused between front and back").
-:- new_fact(scene, rival(source, azimuth_deg), "{source} might instead be at {azimuth_deg}").
+:- new_fact(event, rival(source, azimuth_deg), "{source} might instead be at {azimuth_deg}").
 :- new_fact(scene, located(source, azimuth_deg), "{source} is located at {azimuth_deg}").
-:- new_fact(scene, confidence(source, value), "{source}'s direction has confidence {value}").
+:- new_fact(event, confidence(source, value), "{source}'s direction has confidence {value}").
 
 % Turning the head: kb/head.pl and rules/head.py.
 :- new_fact(event, worth_a_turn(source, azimuth_deg),

@@ -1,11 +1,19 @@
 """The one error type that users see."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class TwoEarsError(Exception):
     """A mistake in what the user gave. The message names the cause and the fix."""
+
+
+def harmless(text: str) -> str:
+    """Text that cannot drive a terminal, whoever's file it came from."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -21,13 +21,13 @@ from twoears_expert.sources.ears import Ears, Heard
 from twoears_expert.sources.models import Model, load_models
 from twoears_expert.sources.recorder import Recorder
 from twoears_expert.sources.sensors import shipped_sensors
-from twoears_expert.sources.setup import Assumption, Setup
+from twoears_expert.sources.setup import Assumption, Paths, Setup, listed
 
 TICKS_PER_S = 10
 HEAD_READINGS_PER_TICK = 10
 LOWEST_RATE_HZ = 4000
 
-Paths = Iterable[Path | str] | Path | str
+LIVE = {"kind": "live"}  # where the input came from, for a later what-if
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class Listener:
         system: Path | str | Blueprint = DEFAULT,
         disable: Iterable[str] | str = (),
         assumptions: Iterable[Assumption] = (),
+        origin: Mapping[str, Any] = LIVE,
     ) -> None:
         setup = Setup(
             read_packs(listed(knowledge)),
@@ -64,7 +65,7 @@ class Listener:
             tuple(assumptions),
             system if isinstance(system, Blueprint) else from_xml(Path(system)),
         )
-        self._begin(setup, load_models(listed(models)), run, keep_input, overwrite, {"kind": "live"})
+        self._begin(setup, load_models(listed(models)), run, keep_input, overwrite, origin)
 
     @classmethod
     def from_setup(
@@ -76,7 +77,6 @@ class Listener:
         keep_input: bool = False,
         overwrite: bool = False,
     ) -> Self:
-        """`origin` tells a later what-if where the input came from."""
         listener = cls.__new__(cls)
         listener._begin(setup, models, run, keep_input, overwrite, origin)
         return listener
@@ -140,8 +140,7 @@ class Listener:
             if self._closed:
                 raise TwoEarsError("This listener stopped before its end, so it has no scene.")
             self._tick(max(round(self._samples / self._rate, 6), self.assembly.board.time_s), is_last=True)
-            self._scene = self.assembly.scene_builder.scene()
-            self.close()
+        assert self._scene is not None
         return self._scene
 
     def close(self) -> None:
@@ -176,7 +175,12 @@ class Listener:
         heard = Heard(
             pieces[0] if len(pieces) == 1 else np.concatenate(pieces), np.array(self._head_deg), is_last
         )
-        self._ears.waiting, self._pieces, self._head_deg = heard, [], []
+        self._pieces, self._head_deg = [], []
+        self.hear(heard, time_s)
+
+    def hear(self, heard: Heard, time_s: float) -> None:
+        """Run one whole tick. `step` cuts audio into these, and a what-if has them ready cut."""
+        self._ears.waiting = heard
         recorder = self._recorder
         try:
             if recorder:
@@ -190,11 +194,9 @@ class Listener:
                 audio, head_deg = heard.audio.astype("<f4"), heard.head_deg.astype("<f8")
                 recorder.writer.add_input(recorder.ticks, audio.tobytes(), head_deg.tobytes())
             recorder.after_tick(postings, events)
-
-
-def listed(items: Any) -> list[Any]:
-    """One path or name may stand for a list of one."""
-    return [items] if isinstance(items, str | Path) else list(items or ())
+        if heard.is_last:
+            self._scene = self.assembly.scene_builder.scene()
+            self.close()
 
 
 def _checked_range(range_deg: Any) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from twoears_expert.blackboard import Posting
 from twoears_expert.geometry import apart_deg
+from twoears_expert.reasoning.english import filled, say
 
 TRACK_STEP_S = 0.5
 TRACK_STEP_DEG = 2.0
@@ -20,12 +21,23 @@ class Source:
     confidence: float
     track: list[list[float]]
 
+    @property
+    def directions(self) -> str:
+        text = " or ".join(say("azimuth_deg", one) for one in (self.azimuth_deg, *self.other_azimuths_deg))
+        return f"{text} (unresolved)" if self.other_azimuths_deg else text
+
+    def __str__(self) -> str:
+        return f"{self.id} at {self.directions}"
+
 
 @dataclass(frozen=True)
 class Turn:
     time_s: float
     from_deg: float
     to_deg: float
+
+    def __str__(self) -> str:
+        return filled("a turn from {from_deg} to {to_deg} at {time_s}", vars(self))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from twoears_expert.errors import TwoEarsError
+from twoears_expert.commands import features, inquire, listen, packs, shell, simulate, train
+from twoears_expert.errors import TwoEarsError, harmless
 
 app = typer.Typer(
     help="Listen with two ears, turn the head, and say why.",
@@ -13,12 +14,32 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+# Each command imports what it needs only when it runs, which keeps --help quick.
+for command in (
+    listen.demo,
+    listen.run,
+    inquire.trace,
+    inquire.ask,
+    inquire.why,
+    inquire.why_not,
+    inquire.what_if,
+    shell.shell,
+    packs.settings,
+    packs.rules,
+    packs.init,
+    packs.check,
+    packs.test,
+    simulate.simulate,
+    features.features,
+):
+    app.command()(command)
+app.add_typer(train.train, name="train")
 
 
 def main() -> None:
     try:
         app(prog_name="twoears")
     except TwoEarsError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {harmless(str(error))}")
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")

@@ -162,6 +162,23 @@ class RunReader:
         long_ids = f"SELECT id FROM facts INDEXED BY long_stays WHERE {_IS_LONG} AND +id < ?1 AND (ended IS NULL OR ended > ?2)"
         return [*self.postings(f"id IN ({long_ids})", [id_ - LONG_STAY, id_]), *recent]
 
+    def extremes(self, where: str, parameters: Sequence[Any], arguments: Iterable[int]) -> Iterator[int]:
+        """Among some facts, the ids of the first, the last, and those in which these arguments peak."""
+        for aim in ("min(id)", "max(id)", *(f"max(arg{number})" for number in arguments)):
+            ((id_, extreme),) = self._rows(f"SELECT id, {aim} FROM facts WHERE {where}", parameters)
+            if extreme is None:
+                return
+            yield id_
+
+    def contents(self, where: str) -> Iterator[tuple[Any, ...]]:
+        """Each fact's time, type and arguments: what two runs can be compared by."""
+        return self._rows(f"SELECT time_s, name, {_ARGS} FROM facts WHERE {where} ORDER BY id")
+
+    def words(self) -> set[str]:
+        """The producers, and the names and ids that facts are about."""
+        query = "SELECT DISTINCT producer, iif(typeof(arg1) = 'text', arg1, producer) FROM facts"
+        return {word for row in self._rows(query) for word in row}
+
     def input(self) -> Iterator[tuple[bytes, bytes]]:
         return self._rows("SELECT audio, head_deg FROM input ORDER BY tick")
 

@@ -45,6 +45,15 @@ def say(field: str, value: Any, signed: bool = True) -> str:
     return f"{value:.0f} dB" if unit == "db" else number(value, 2 if abs(value) < 1 else 3)
 
 
+def span(start_s: float, end_s: float) -> str:
+    start, end = say("time_s", start_s), say("time_s", end_s)
+    return start if start == end else f"{start.removesuffix(' s')}–{end}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def filled(template: str, values: Mapping[str, Any]) -> str:
     return GAP.sub(lambda gap: say(gap[1], values.get(gap[1]), signed=not gap[2]), template)
 

@@ -1,7 +1,7 @@
 """A checked and installed set of packs, shared by every listener that uses it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -118,8 +118,8 @@ class Knowledge:
             f"`{text}` is not a single fact, such as confused(s1). `twoears rules` lists the types."
         )
 
-    def add_outlines(self, outlines: Sequence[RuleOutline]) -> Mapping[int, RuleOutline]:
-        """Let why-not see these rules as clauses. Returns the rule behind each new clause."""
+    def read_outlines(self, outlines: Iterable[RuleOutline]) -> dict[int, RuleOutline]:
+        """Read rules as clauses, for why-not. Returns the rule behind each new clause."""
         types, rules = {**self.types, SETTING.name: SETTING}, {}
         for outline in outlines:
             reading = self._reader.read(SourceFile(outline.place.file, "\n".join(outline.clauses(types))))
@@ -127,13 +127,13 @@ class Knowledge:
                 if problems := list(self.linter.condition_problems(clause)):
                     raise KnowledgeError(problems)
                 rules[clause.id] = outline
-        self.call("set_outlines", list(rules), patient=True)
+        self.call("sandbox", list(rules), patient=True)
         return rules
 
     @cached_property
     def sandboxed(self) -> "Knowledge":
         """This knowledge, once library(sandbox) has vouched for it as well."""
-        self.call("sandbox", patient=True)
+        self.call("sandbox", list(self.clauses), patient=True)
         return self
 
     def clauses_of(self, name: str) -> list[Clause]:

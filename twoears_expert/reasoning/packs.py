@@ -28,6 +28,10 @@ class Pack:
     def ending(self, suffix: str) -> list[SourceFile]:
         return [file for file in self.files if file.label.endswith(suffix)]
 
+    def texts(self) -> dict[str, str]:
+        """By each file's name inside the pack."""
+        return {file.label.removeprefix(f"{self.label}/"): file.text for file in self.files}
+
     def is_version_of(self, other: "Pack") -> bool:
         """Packs are known by their folder's name, as a folder is often moved along with its runs."""
         return (self.shipped, Path(self.label).name) == (other.shipped, Path(other.label).name)

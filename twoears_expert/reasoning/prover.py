@@ -12,14 +12,16 @@ from twoears_expert.reasoning.terms import Term
 class Prover:
     """Sends Prolog only what has changed, and everything again when another prover has been at work."""
 
-    def __init__(self, knowledge: Knowledge, settings: Mapping[str, Value]) -> None:
+    def __init__(self, knowledge: Knowledge, settings: Mapping[str, Value], concludes: bool = True) -> None:
+        """Unless it `concludes`, it only answers from the facts that it is given, such as recorded ones."""
         self.knowledge = knowledge
+        self._concludes = concludes
         self.conclusions: dict[str, list[Fact]] = {}
-        self._facts: dict[Fact, None] = {}  # a set that keeps its order
+        self._facts: dict[Fact | Term, None] = {}  # a set that keeps its order
         self._settings = dict(settings)
         self._withheld: tuple[Pattern, ...] = ()
 
-    def hold(self, facts: Iterable[Fact], withheld: tuple[Pattern, ...] = ()) -> Collection[str]:
+    def hold(self, facts: Iterable[Fact | Term], withheld: tuple[Pattern, ...] = ()) -> Collection[str]:
         """Reason from these facts, never concluding what is `withheld`. Returns the conclusions that changed."""
         before, now = self._facts, dict.fromkeys(facts)
         self._facts = now
@@ -51,10 +53,12 @@ class Prover:
         )
         return self.conclusions.keys()
 
-    def _update(self, removed: list[Fact], added: list[Any]) -> Collection[str]:
+    def _update(self, removed: list[Any], added: list[Any]) -> Collection[str]:
         self.knowledge.holder = None  # until it has succeeded
-        changes = self.knowledge.call("update", removed, added)
+        changes = self.knowledge.call("update" if self._concludes else "exchange", removed, added)
         self.knowledge.holder = self
+        if not self._concludes:
+            return ()
         for name, *rows in changes:
             self.conclusions[name] = [Fact(name, tuple(row)) for row in rows]
         return [change[0] for change in changes]

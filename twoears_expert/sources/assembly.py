@@ -20,10 +20,16 @@ Maker = Callable[[], KnowledgeSource]
 
 
 class Assembly:
-    """`sensors` makes the sources that hear the input, or whatever stands in for them."""
+    """`sensors` makes the shipped sources that hear the input. A what-if has a `stand_in` for each that does."""
 
-    def __init__(self, setup: Setup, sensors: Mapping[str, Maker]) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        sensors: Mapping[str, Maker],
+        stand_in: Callable[[KnowledgeSource], KnowledgeSource] = lambda source: source,
+    ) -> None:
         self.setup = setup
+        self._stand_in = stand_in
         self.knowledge = knowledge = setup.knowledge()
         self.board = Blackboard(knowledge.types, setup.settings(knowledge))
         self.system = BlackboardSystem(self.board)
@@ -77,31 +83,34 @@ class Assembly:
         for name in self.setup.blueprint.sources:
             if name not in makers:
                 raise TwoEarsError(f"There is no knowledge source {name}. {suggestion(name, makers)}")
-            self.system.add(makers[name]())
+            self._add(makers[name]())
         for connection in self.setup.blueprint.connections:
             self.system.bind(*connection)
-        joined = [self._join(found, sensors) for found in self.knowledge.sources]
-        for found, source in zip(self.knowledge.sources, joined, strict=True):
-            self._bind_pack_source(found, source)
+        if sensors:  # a scenario test has none: all its measurements are given
+            for found in self.knowledge.sources:
+                self._add_pack_source(found)
+            for found in self.knowledge.sources:
+                self._bind_pack_source(found)
 
-    def _join(self, found: PackSource, sensors: Mapping[str, Maker]) -> KnowledgeSource:
+    def _add(self, source: KnowledgeSource) -> None:
+        self.system.add(self._stand_in(source) if source.hears_input() else source)
+
+    def _add_pack_source(self, found: PackSource) -> None:
         try:
             source = found.kind()
             source.fingerprint += hashlib.sha256(found.file.text.encode()).hexdigest()
-            if source.name in sensors and source.name not in self.system.sources:
-                source = sensors[source.name]()
-            self.system.add(source)
+            self._add(source)
         except MISHAPS as error:
             raise KnowledgeError([mishap(error, [found.file.label], found.place)]) from error
-        return source
 
-    def _bind_pack_source(self, found: PackSource, source: KnowledgeSource) -> None:
+    def _bind_pack_source(self, found: PackSource) -> None:
         """It runs after the source that it names, and Prolog runs once after all of them."""
+        source = found.kind
         try:
-            self.system.bind(found.kind.after, source.name, Mode.REPLACE_OLD)
+            self.system.bind(source.after, source.name, Mode.REPLACE_OLD)
         except TwoEarsError as error:
             raise KnowledgeError([mishap(error, [], found.place)]) from error
-        if PROLOG in self.system.sources and found.kind.after not in (PROLOG, RuleSource.name):
+        if PROLOG in self.system.sources and source.after not in (PROLOG, RuleSource.name):
             feeding = [binding.source for binding in self.system.bindings if binding.sink == PROLOG]
             self.system.bind([*feeding, source.name], PROLOG, Mode.REPLACE_PARALLEL_OLD)
 

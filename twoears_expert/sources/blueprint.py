@@ -34,6 +34,9 @@ DEFAULT = Blueprint(
         Connection(("rules",), ("neck", "attention"), Mode.REPLACE_OLD),
     )
 )
+REASONING_ALONE = Blueprint(  # for scenario tests, in which all measurements are given
+    (Connection((SCHEDULER,), ("prolog",), Mode.REPLACE_OLD, AGENDA_EMPTY), *_chain("prolog", "rules"))
+)
 
 
 class Counterpart(NamedTuple):

@@ -1,8 +1,9 @@
 """Everything besides its input that decides how a run goes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import inf
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from twoears_expert.blackboard import Value
@@ -12,6 +13,13 @@ from twoears_expert.reasoning.knowledge import Knowledge, load_knowledge
 from twoears_expert.reasoning.packs import Pack, SourceFile
 from twoears_expert.reasoning.settings import setting_values
 from twoears_expert.sources.blueprint import DEFAULT, Blueprint
+
+Paths = Iterable[Path | str] | Path | str
+
+
+def listed(items: Any) -> list[Any]:
+    """One path or name may stand for a list of one."""
+    return [items] if isinstance(items, str | Path) else list(items or ())
 
 
 class Assumption(NamedTuple):

@@ -4,7 +4,7 @@
 % conclusion is derived once however many clauses use it, and again only when something it reads changes.
 
 :- module(twoears_derive,
-          [install/6, sandbox/2, reset/2, update/4, answers/4, running_clause/4, conditions_goal/3, tidy/2]).
+          [install/6, sandbox/3, reset/2, exchange/4, update/4, answers/4, take_held/2, running_clause/4, tidy/2]).
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
@@ -13,11 +13,17 @@
 :- use_module(reader).
 :- use_module(terms).
 
+:- dynamic held/2.
+
+:- multifile sandbox:safe_primitive/1, sandbox:safe_global_variable/1.
+sandbox:safe_primitive(twoears_derive:note_held(_, _)).
+sandbox:safe_global_variable(twoears_condition).
+
 %!  install(+Kb, +Types, +Helpers, +ClauseIds, +Stages, -Done) is det.
 %   Stages are stage(Conclusions, Inputs) in the order in which they can be derived.
 install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
     set_module(Kb:base(system)),
-    Own = [setting/2, '$withheld'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1],
+    Own = [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1],
     forall(( member(Predicates, [Own, Types, Helpers]), member(Predicate, Predicates) ), dynamic(Kb:Predicate)),
     forall(member(Name/Arity, Types), assertz(Kb:'$type'(Name, Arity))),
     assertz(Kb:'$stages'(Stages)),
@@ -25,7 +31,8 @@ install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
 
 install_clause(Kb, Id) :-
     written_clause(Kb, Id, Head, Conditions),
-    conditions_goal(Id, Conditions, Body),
+    Mark is Id * 1000 + 1,
+    marked(Conditions, Mark, twoears_derive:note_held(Kb, Id), Body),
     functor(Head, Name, Arity),
     (   Kb:'$type'(Name, Arity)
     ->  assertz(Kb:('$derive'(Name, Fact) :- Body, twoears_derive:concluded(Id, Head, Fact)))
@@ -33,14 +40,17 @@ install_clause(Kb, Id) :-
     ),
     assertz(Kb:'$running'(Id)).
 
-%!  conditions_goal(+Id, +Conditions, -Goal) is det.
-%   Each condition first leaves its number, so that an error or an endless loop can be placed.
-conditions_goal(Id, Conditions, Goal) :- Mark is Id * 1000 + 1, marked(Conditions, Mark, Goal).
-
-marked([], _, true).
-marked([Condition|Rest], Mark, (nb_setval(twoears_condition, Mark), Condition, Goal)) :-
+% Each condition first leaves its number, so that an error or an endless loop can be placed.
+marked([], _, Last, Last).
+marked([Condition|Rest], Mark, Last, (nb_setval(twoears_condition, Mark), Condition, Goal)) :-
     Next is Mark + 1,
-    marked(Rest, Next, Goal).
+    marked(Rest, Next, Last, Goal).
+
+note_held(Kb, Id) :- ( held(Id, Kb) -> true ; assertz(held(Id, Kb)) ).
+
+%!  take_held(+Kb, -Ids) is det.
+%   The clauses whose conditions have all been met since the last call.
+take_held(Kb, Ids) :- findall(Id, retract(held(Id, Kb)), Ids).
 
 concluded(Id, Head, Fact) :-
     ( tidy(Head, Fact) -> true ; Mark is Id * 1000, nb_setval(twoears_condition, Mark), throw(unfit(Head)) ).
@@ -62,25 +72,30 @@ tidy_args([Arg|Args], [Tidy|Rest]) :-
 %!  running_clause(+Kb, -Id, ?Head, -Conditions) is nondet.
 running_clause(Kb, Id, Head, Conditions) :- written_clause(Kb, Id, Head, Conditions), Kb:'$running'(Id).
 
-%!  sandbox(+Kb, -Done) is det.
-%   Have library(sandbox) vouch for every clause too.
-sandbox(Kb, true) :-
-    forall(( written_clause(Kb, Id, _, Conditions), member(Condition, Conditions) ),
+%!  sandbox(+Kb, +Ids, -Done) is det.
+%   Have library(sandbox) vouch for these clauses too.
+sandbox(Kb, Ids, true) :-
+    forall(( member(Id, Ids), written_clause(Kb, Id, _, Conditions), member(Condition, Conditions) ),
            ( Mark is Id * 1000, nb_setval(twoears_condition, Mark), safe_goal(Kb:Condition) )).
 
 %!  reset(+Kb, -Done) is det.
 reset(Kb, true) :-
-    forall(( Kb:'$type'(Name, Arity) ; member(Name/Arity, [setting/2, '$withheld'/1, '$derived'/2]) ),
+    forall(( Kb:'$type'(Name, Arity) ; member(Name/Arity, [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2]) ),
            ( functor(Head, Name, Arity), retractall(Kb:Head) )).
 
 %!  update(+Kb, +Removed, +Added, -Changes) is det.
 %   Changes holds [Name|Rows] for each conclusion that is no longer what it was.
 update(Kb, Removed, Added, Changes) :-
-    foldl(remove(Kb), Removed, [], Touched0),
-    foldl(add(Kb), Added, Touched0, Touched1),
-    sort(Touched1, Touched),
+    exchange(Kb, Removed, Added, Touched),
     Kb:'$stages'(Stages),
     stages(Stages, Kb, Touched, Changes).
+
+%!  exchange(+Kb, +Removed, +Added, -Touched) is det.
+%   Change the facts, and draw no conclusions.
+exchange(Kb, Removed, Added, Touched) :-
+    foldl(remove(Kb), Removed, [], Touched0),
+    foldl(add(Kb), Added, Touched0, Touched1),
+    sort(Touched1, Touched).
 
 remove(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), once(retract(Kb:Fact)).
 add(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), assertz(Kb:Fact).

@@ -19,7 +19,7 @@
 
 %!  set_outlines(+Kb, +Ids, -Done) is det.
 %   Say which of the clauses that were read stand for rules.
-set_outlines(Kb, Ids, true) :- forall(member(Id, Ids), assertz(outline(Kb, Id))).
+set_outlines(Kb, Ids, true) :- retractall(outline(Kb, _)), forall(member(Id, Ids), assertz(outline(Kb, Id))).
 
 %!  nearness(+Kb, +Text, -Nearness) is det.
 nearness(Kb, Text, Nearness) :- search(Kb, Text, Nearness-_).

@@ -1,6 +1,6 @@
-% Proof trees, built on demand: one costs some twenty times the plain query.
+% Proof trees, built on demand from recorded facts. Those marked '$concluded' are derived again.
 
-:- module(twoears_proof, [prove/4, prove_conditions/4, clauses_that_hold/2, free_numbers/2, settings_of/2]).
+:- module(twoears_proof, [prove/4, prove_conditions/4, free_numbers/2, settings_of/2]).
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
@@ -10,11 +10,12 @@
 :- use_module(reader).
 :- use_module(terms).
 
-%!  prove(+Kb, +Text, +Most, -Proofs) is det.
-%   Each proof is the list of steps behind one answer to the goal.
-prove(Kb, Text, Most, Proofs) :-
-    goal_term(Text, Goal, _),
-    findall(Steps, limit(Most, prove_conditions(Kb, [Goal], [Goal], Steps)), Proofs).
+%!  prove(+Kb, +Text, +Values, -Steps) is det.
+%   The steps behind the answer in which the goal's variables have these values, or [] if there is none.
+prove(Kb, Text, Values, Steps) :-
+    goal_term(Text, Goal, Bindings),
+    maplist(arg(2), Bindings, Variables),
+    ( prove_conditions(Kb, [Goal], [Goal], Found), Variables = Values -> Steps = Found ; Steps = [] ).
 
 %!  prove_conditions(+Kb, +Written, +Conditions, -Steps) is nondet.
 %   Written is the same as Conditions, or a copy from before its variables had values.
@@ -60,7 +61,7 @@ step(Goal, Kb, Path, fact, Clause, Steps) :-
     functor(Goal, Name, Arity), Kb:'$type'(Name, Arity), !,
     call(Kb:Goal),
     \+ memberchk(Goal, Path),
-    (   Kb:'$derived'(Name, Facts), memberchk(Goal, Facts)
+    (   Kb:'$concluded'(Goal)
     ->  once(derivation(Goal, Kb, Path, Clause, Steps))
     ;   Clause = 0, Steps = []
     ).
@@ -96,14 +97,3 @@ evidence(Goal, Kb, Path, Step) :-
 
 unquantified(_^Goal, Inner) :- !, unquantified(Goal, Inner).
 unquantified(Goal, Goal).
-
-%!  clauses_that_hold(+Kb, -Ids) is det.
-%   The clauses that take part in some way of deriving a present conclusion.
-clauses_that_hold(Kb, Ids) :-
-    findall(Id, ( Kb:'$derived'(_, Facts), member(Fact, Facts), limit(20, derivation(Fact, Kb, [], Top, Steps)),
-                  ( Id = Top ; clause_in(Steps, Id) ) ), Found),
-    sort(Found, Ids).
-
-clause_in(Steps, Id) :-
-    member(Step, Steps),
-    ( get_dict(clause, Step, Id), Id > 0 ; get_dict(steps, Step, Inner), clause_in(Inner, Id) ).

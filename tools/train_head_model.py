@@ -1,0 +1,44 @@
+"""Retrain the shipped localiser from a data folder, laid out as docs/localiser.md says.
+
+Run as: python tools/train_head_model.py DATA [OUTPUT]
+"""
+
+import csv
+import sys
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL
+from twoears_expert.training.head import train_head
+
+EFFORT = 8
+TRAINED_ON = "45 CIPIC heads, LISTEN 1002, MIT KEMAR and QU KEMAR; LibriSpeech; six ambiences"
+
+
+def unpack_heads(collection: Path, folder: Path) -> list[Path]:
+    stored = np.load(collection)
+    paths = [folder / f"head_{number}.npz" for number in range(len(stored["ir"]))]
+    for path, ir in zip(paths, stored["ir"], strict=True):
+        np.savez(path, azimuth_deg=stored["azimuth_deg"], ir=ir)
+    return paths
+
+
+def link_training_speech(data: Path, folder: Path) -> Path:
+    folder.mkdir()
+    with (data / "speech.csv").open(newline="") as file:
+        for row in csv.DictReader(file):
+            if row["split"] == "train" and row["speaker"].startswith("libri"):
+                (folder / Path(row["path"]).name).symlink_to((data / row["path"]).resolve())
+    return folder
+
+
+if __name__ == "__main__":
+    data, output = Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else DEFAULT_HEAD_MODEL
+    with TemporaryDirectory() as scratch:
+        people = unpack_heads(data / "heads" / "cipic_45_heads.npz", Path(scratch))
+        speech = link_training_speech(data, Path(scratch, "speech"))
+        model = train_head([*sorted(data.glob("heads/*.sofa")), *people], speech, data / "noise", EFFORT)
+    replace(model, trained_on=TRAINED_ON).save(output, overwrite=True)

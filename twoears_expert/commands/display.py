@@ -1,0 +1,85 @@
+"""Printing. Everything goes through Text, so that a user's words are never taken for markup."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from twoears_expert.errors import harmless
+from twoears_expert.inquiry.explanation import Explanation, rows
+from twoears_expert.reasoning.english import span
+
+if TYPE_CHECKING:
+    from twoears_expert.scene import Scene
+
+STYLES = {"rule": "bold", "fact": "cyan", "failure": "red", "remedy": "green", "absent": "dim"}
+PIPE_WIDTH = 160
+
+
+def show(text: object = "", style: str = "") -> None:
+    Console().print(Text(harmless(str(text)), style), soft_wrap=True)
+
+
+def show_json(data: Any) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def show_explanation(explanation: Explanation, as_json: bool = False) -> None:
+    if as_json:
+        return show_json(explanation.to_dict())
+    lines = [
+        Text.assemble((branch, "dim"), (harmless(text), STYLES.get(kind, "")), (harmless(where), "dim"))
+        for branch, text, where, kind in rows(explanation.lines)
+    ]
+    lines += [Text(harmless(note)) for note in explanation.notes]
+    Console().print(Text("\n").join(lines), soft_wrap=True)
+
+
+def show_table(headings: Sequence[str], cells: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in cells:
+        table.add_row(*(Text(harmless(str(cell))) for cell in row))
+    console = Console() if Console().is_terminal else Console(width=PIPE_WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def show_scene(scene: "Scene", as_json: bool = False) -> None:
+    if as_json:
+        return show_json(scene.to_dict())
+    sources = [
+        (
+            one.id,
+            one.directions,
+            f"{one.confidence:.2f}",
+            span(one.track[0][0], one.track[-1][0]) if one.track else "",
+        )
+        for one in scene.sources
+    ]
+    if sources:
+        show_table(("source", "direction", "confidence", "heard"), sources)
+    else:
+        show("No source was heard.")
+    for turn in scene.turns:
+        show(f"The head made {turn}.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the share done. Nothing shows unless stderr is a terminal."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda share: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=console, transient=True) as progress:
+        bar = progress.add_task(title, total=1)
+        yield lambda share: progress.update(bar, completed=share)

@@ -1,0 +1,109 @@
+"""`twoears run` and `twoears demo`."""
+
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from twoears_expert.commands import options as opt
+
+if TYPE_CHECKING:
+    from twoears_expert.inquiry.change import Change
+    from twoears_expert.scene import Scene
+
+
+def run(
+    recording: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A binaural recording, or a scene file (.toml).")
+    ],
+    output: opt.Output = None,
+    yaw: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
+    ] = None,
+    system: Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")] = None,
+    keep_input: Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")] = False,
+    knowledge: opt.Knowledge = None,
+    models: opt.Models = None,
+    settings: opt.Settings = None,
+    assume: opt.Assume = None,
+    without: opt.Without = None,
+    from_s: opt.From = 0,
+    to_s: opt.To = inf,
+    disable: opt.Disable = None,
+    as_json: opt.Json = False,
+    force: opt.Force = False,
+) -> None:
+    """Say what is where in a recording or a simulated scene."""
+    from twoears_expert.commands.display import show, show_scene
+
+    change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
+    wiring = {"system": system} if system else {}
+    scene = _listen(recording, change, yaw=yaw, run=output, overwrite=force, keep_input=keep_input, **wiring)
+    show_scene(scene, as_json)
+    if not as_json and scene.sources:
+        hint = f"twoears why {_typed(output)} 'located({scene.sources[0].id}, _)'" if output else "add -o RUN"
+        show(f"\nTo ask why: {hint}", "dim")
+
+
+def demo(
+    output: opt.Output = None,
+    knowledge: opt.Knowledge = None,
+    models: opt.Models = None,
+    settings: opt.Settings = None,
+    assume: opt.Assume = None,
+    without: opt.Without = None,
+    from_s: opt.From = 0,
+    to_s: opt.To = inf,
+    disable: opt.Disable = None,
+    as_json: opt.Json = False,
+    force: opt.Force = False,
+) -> None:
+    """Run a built-in scene, and explain it."""
+    from tempfile import TemporaryDirectory
+
+    from twoears_expert.commands.display import show, show_explanation, show_scene
+    from twoears_expert.inquiry.run import Run
+    from twoears_expert.world import DEMO_SCENE
+
+    change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
+    with TemporaryDirectory(prefix="twoears") as scratch:
+        path = output or Path(scratch, "demo.run")
+        scene = _listen(DEMO_SCENE, change, run=path, overwrite=force)
+        if as_json:
+            return show_scene(scene, as_json)
+        show(DEMO_SCENE.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ") + "\n", "dim")
+        show_scene(scene)
+        with Run(path) as made:
+            if turns := made.ask("turned(_)"):
+                show("\nWhy did it turn?", "bold")
+                show_explanation(made.why("turned(_)", turns[0].from_s))
+    hint = (
+        f"twoears shell {_typed(output)}"
+        if output
+        else "twoears demo -o demo.run, then twoears shell demo.run"
+    )
+    show(f"\nTo ask more: {hint}", "dim")
+
+
+def _listen(path: Path, change: "Change", **options: Any) -> "Scene":
+    from twoears_expert.commands.display import progress_bar
+    from twoears_expert.playback import listen_to
+
+    with progress_bar("Listening") as progress:
+        return listen_to(
+            path,
+            knowledge=change.knowledge,
+            models=change.models,
+            settings=change.settings,
+            assumptions=change.assumptions,
+            disable=change.disabled,
+            progress=progress,
+            **options,
+        )
+
+
+def _typed(path: Path) -> str:
+    import shlex
+
+    return shlex.quote(str(path))

@@ -1,0 +1,85 @@
+"""Making a run again with a change: by replay where that is exact, or else from the input."""
+
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from twoears_expert.inquiry.change import Change
+from twoears_expert.inquiry.record import Record
+from twoears_expert.inquiry.replay import Stop, TurnCheck, replay
+from twoears_expert.listener import Listener
+from twoears_expert.playback import play, reopen_world
+from twoears_expert.sources.ears import Heard
+from twoears_expert.sources.models import Model, load_models
+from twoears_expert.sources.setup import Setup
+
+Fidelity = Literal["replay", "resimulation", "until"]
+
+
+class Rerun(NamedTuple):
+    fidelity: Fidelity
+    reason: str  # why it is not a replay
+    notes: list[str]
+
+
+def rerun(record: Record, change: Change, path: Path) -> Rerun:
+    """Write to `path` what a fresh run with this change would give, as far as that can be known."""
+    setup, notes = change.applied_to(record.setup)
+    setup.knowledge().sandboxed  # noqa: B018  the run's Prolog may be a stranger's
+    models = load_models(change.models)
+    with record.file.checking():
+        origin, recorded = (
+            dict(record.file.about["origin"]),
+            [Model(*row, None) for row in record.file.about["models"]],
+        )
+    missing, model_notes = _compare_models(recorded, models)
+    notes += model_notes
+    used = recorded if missing and not change.models else models
+    about = {"origin": origin, "models": [model[:4] for model in used], "keeps_input": False}
+    stop = replay(record, setup, models, about, path, trusts_models=used is recorded)
+    if stop is None:
+        return Rerun("replay", "", notes)
+    if "rewired_at_tick" in record.file.about:
+        return Rerun("until", stop.reason, notes)
+    if missing:
+        flags = " ".join(f"--model {name}" for name in missing)
+        return Rerun("until", f"{stop.reason}, and to hear the input again it needs {flags}", notes)
+    if world := reopen_world(origin, record.file.path):
+        path.unlink()
+        with world, Listener.from_setup(setup, models, origin, path) as listener:
+            play(world, listener)
+        return Rerun("resimulation", stop.reason, notes)
+    if record.file.about.get("keeps_input"):
+        path.unlink()
+        if later_stop := _hear_kept_input(record, setup, models, origin, path):
+            return Rerun("until", f"{later_stop.reason}, and the kept input cannot follow", notes)
+        return Rerun("resimulation", stop.reason, notes)
+    gone = "has changed or is gone" if origin["kind"] == "file" else "was not kept"
+    return Rerun("until", f"{stop.reason}, and the input {gone}", notes)
+
+
+def _compare_models(recorded: list[Model], at_hand: tuple[Model, ...]) -> tuple[list[str], list[str]]:
+    """The names of the user's models that have nothing in their place, and notes on those that differ."""
+    missing, notes = [], []
+    for old in recorded:
+        peers = [model for model in at_hand if (model.kind, model.shipped) == (old.kind, old.shipped)]
+        if not peers:
+            missing.append(old.name)
+        elif all(model.sha256 != old.sha256 for model in peers):
+            notes.append(f"The {old.kind} model differs from the recorded {old.name}.")
+    return missing, notes
+
+
+def _hear_kept_input(
+    record: Record, setup: Setup, models: tuple[Model, ...], origin: dict[str, Any], path: Path
+) -> Stop | None:
+    turns, last = TurnCheck(record), record.ticks[-1]
+    with Listener.from_setup(setup, models, origin, path, keep_input=True) as listener:
+        for tick, (audio, head_deg) in zip(record.ticks, record.file.input(), strict=False):
+            with record.file.checking():
+                heard = Heard(np.frombuffer(audio, "<f4").reshape(-1, 2), np.frombuffer(head_deg, "<f8"))
+            listener.hear(heard._replace(is_last=tick is last and record.file.about["finished"]), tick.time_s)
+            if (stop := turns.after_tick(listener.assembly)) and tick is not last:
+                return stop
+    return None

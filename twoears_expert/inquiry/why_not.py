@@ -1,0 +1,196 @@
+"""Why a goal did not hold: the clauses and rules that came nearest, at the moment when they did."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from twoears_expert.blackboard import Pattern
+from twoears_expert.formats.run_file import Tick
+from twoears_expert.inquiry.answers import stays
+from twoears_expert.inquiry.explanation import Explanation, Line
+from twoears_expert.inquiry.landmarks import landmarks
+from twoears_expert.inquiry.record import Record
+from twoears_expert.inquiry.remedies import Remedy, find_remedies
+from twoears_expert.inquiry.why import Explainer, Step, by_fact
+from twoears_expert.reasoning.english import say
+from twoears_expert.reasoning.knowledge import Goal
+from twoears_expert.reasoning.problems import Place
+from twoears_expert.reasoning.terms import Term, as_goal, written
+
+FEW_TICKS = 100  # so many can all be tried at once
+MOST_WAYS = 6
+NEIGHBOURS = 2
+
+Attempt = dict[str, Any]  # see miss.pl
+
+
+@dataclass
+class Miss(Explanation):
+    remedies: list[Remedy] = field(default_factory=list)  # likeliest first
+    verified: Remedy | None = None  # the one with which a what-if gave the goal
+
+
+def why_not(
+    record: Record,
+    text: str,
+    at: Tick | None,
+    full: bool,
+    thorough: bool = False,
+    seeks_remedies: bool = True,
+) -> Miss:
+    goal = record.knowledge.goal(text)
+    if found := stays(record, goal, at):
+        when = say("time_s", (at or found[0].first).time_s)
+        advice = "Ask why" + ("." if at else ", or ask why-not with --at for another moment.")
+        return Miss(True, [], [f"{goal.text} did hold, at {when}. {advice}"])
+    record.knowledge.call("set_outlines", list(record.rule_clauses))
+    tick, tried = (at, len(record.ticks)) if at else _nearest_tick(record, goal, thorough)
+    narrator = _Narrator(record, tick, full, seeks_remedies)
+    root = narrator.root(goal, "not so" if at else "never so; nearest here")
+    notes = []
+    if tried < len(record.ticks):
+        notes.append(f"{tried} telling moments of {len(record.ticks)} were tried. --thorough tries them all.")
+    return Miss(False, [root], notes, narrator.remedies)
+
+
+def _nearest_tick(record: Record, goal: Goal, thorough: bool) -> tuple[Tick, int]:
+    nearness: dict[int, float] = {}
+
+    def best_with(numbers: Any) -> int:
+        for number in sorted(set(numbers) - nearness.keys()):
+            facts = record.file.holding_at(record.ticks[number].proved_id)
+            nearness[number] = record.consult(facts).call("nearness", goal.text)
+        return max(sorted(nearness), key=nearness.__getitem__)
+
+    every = range(len(record.ticks))
+    best = best_with(every if thorough or len(every) <= FEW_TICKS else landmarks(record, goal))
+    best = best_with(every[max(best - NEIGHBOURS, 0) : best + NEIGHBOURS + 1])
+    return record.ticks[best], len(nearness)
+
+
+class _Narrator:
+    def __init__(self, record: Record, tick: Tick, full: bool, seeks_remedies: bool) -> None:
+        self._seeks_remedies = seeks_remedies
+        self.remedies: list[Remedy] = []
+        self._record, self._tick, self._full = record, tick, full
+        self._postings = record.file.holding_at(tick.proved_id)
+        self._told: set[str] = set()
+
+    def root(self, goal: Goal, verdict: str) -> Line:
+        record, tick = self._record, self._tick
+        attempt = record.consult(self._postings).call("miss", goal.text)
+        if _ends_ready(attempt):  # a rule that was ready may have been stopped by one that fired before it
+            after = record.file.holding_at(tick.last_id)
+            if not _ends_ready(later := record.consult(after).call("miss", goal.text)):
+                attempt, self._postings = later, after
+        lines = self._outcome(attempt, quote=None, is_nearest=True)
+        if attempt["total"] > 1 or not lines:
+            return Line("failure", f"{verdict}: {goal.text}", time_s=tick.time_s, because=lines)
+        root = lines[-1]
+        root.text, root.time_s = f"{verdict}: {root.text.removeprefix('✗ ')}", tick.time_s
+        return root
+
+    def _ways(self, attempts: list[Attempt], is_nearest: bool) -> list[Line]:
+        """Each clause or rule that could have given a goal, nearest first. Only the nearest is followed far."""
+        lines = []
+        for rank, attempt in enumerate(attempts if self._full else attempts[:MOST_WAYS]):
+            name, place, quote = self._way(attempt)
+            outcome = self._outcome(attempt, quote, is_nearest and (rank == 0 or self._full))
+            if len(attempts) == 1 and attempt["failure"]["kind"] != "none":
+                return outcome
+            count = f"{attempt['met']} of {attempt['total']} conditions"
+            lines.append(Line("note", f"{name} met {count}", str(place or ""), because=outcome))
+        return lines
+
+    def _way(self, attempt: Attempt) -> tuple[str, Place | None, tuple[str, Place] | None]:
+        """Its name and place, and the text and place of the condition that failed."""
+        record, failed = self._record, slice(attempt["met"], attempt["met"] + 1)
+        if rule := record.rule_clauses.get(attempt["clause"]):
+            quotes = [(part.text, Place(rule.place.file, part.line)) for part in rule.conditions[failed]]
+            return f"the rule {rule.name}", rule.place, next(iter(quotes), None)
+        if clause := record.knowledge.clauses.get(attempt["clause"]):
+            quotes = [(part.text, part.place) for part in clause.conditions[failed]]
+            return f"a clause of {clause.indicator}", clause.place, next(iter(quotes), None)
+        return "an alternative", None, None
+
+    def _outcome(self, attempt: Attempt, quote: tuple[str, Place] | None, is_nearest: bool) -> list[Line]:
+        failure, record = attempt["failure"], self._record
+        if failure["kind"] == "none":
+            return [Line("failure", self._why_idle(attempt))]
+        goal = as_goal(failure["goal"])
+        line = Line("failure", f"✗ {record.say(goal, digits=4)}", goal=written(goal))
+        if failure["kind"] == "blocked":
+            line.text = f"✗ ruled out, since {record.say(goal)}"
+        if quote:
+            line.where = f"{quote[1]}  {quote[0]}"
+        line.because = [
+            Line("fact", f"but {record.say(as_goal(other))}") for other in failure.get("instead", [])
+        ]
+        if failure["kind"] == "unproved":
+            line.because += self._unproved(goal, failure["attempts"], is_nearest, line)
+            return [*self._reasons(attempt["steps"], shallow=True)[: None if self._full else 0], line]
+        blockers = self._reasons(failure.get("steps", []), shallow=not is_nearest)
+        settings = [*attempt["settings"], *_settings_in(attempt["steps"]), *_settings_below(blockers)]
+        line.because += blockers[0].because if len(blockers) == 1 and blockers[0].because else blockers[:0]
+        if goal.name == "setting":
+            settings.insert(0, goal.args[0])
+        line.because += self._remedies(attempt, settings) if self._seeks_remedies else []
+        return [*(self._reasons(attempt["steps"], shallow=True) if is_nearest else ()), line]
+
+    def _unproved(self, goal: Term, attempts: list[Attempt], is_nearest: bool, line: Line) -> list[Line]:
+        record = self._record
+        declared = record.knowledge.types.get(goal.name)
+        if declared and any(_covers(pattern, goal) for pattern in record.withheld(self._tick)):
+            return [Line("note", "the run was made without this fact", "assumed")]
+        if not attempts:
+            measured = declared and declared.level == "measurement"
+            return [
+                Line("note", "nothing like it was measured" if measured else "no clause or rule gives it")
+            ]
+        if line.goal in self._told or not (is_nearest or attempts[0]["failure"]["kind"] == "false"):
+            line.folded = line.goal not in self._told
+            return []
+        self._told.add(line.goal)
+        return self._ways(attempts, is_nearest)
+
+    def _reasons(self, steps: list[Step], shallow: bool) -> list[Line]:
+        """Lines for the conditions that held."""
+        explainer = Explainer(self._record, self._full)
+        lines = explainer.steps(steps, by_fact(self._postings), self._tick)
+        if self._full:
+            return lines
+        for line in lines:
+            if shallow:
+                line.because = []
+            explainer.finished(line)
+        return [line for line in lines if not (shallow and line.minor)]
+
+    def _remedies(self, attempt: Attempt, settings: list[str]) -> list[Line]:
+        found = find_remedies(
+            self._record, self._tick, self._postings, attempt, list(dict.fromkeys(settings))
+        )
+        self.remedies += [remedy for remedy in found if remedy not in self.remedies]
+        cite = Explainer(self._record, False).cite_settings
+        return [Line("remedy", str(remedy), cite([remedy.setting])) for remedy in found]
+
+    def _why_idle(self, attempt: Attempt) -> str:
+        if attempt["clause"] in self._record.rule_clauses:
+            return "it had fired for these facts before, or its own Python decided otherwise"
+        return "it was not concluded here: it came about only after Prolog's turn in this tick"
+
+
+def _ends_ready(attempt: Attempt) -> bool:
+    failure = attempt["failure"]
+    return failure["kind"] == "none" or any(map(_ends_ready, failure.get("attempts", [])[:1]))
+
+
+def _settings_in(steps: list[Step]) -> list[str]:
+    return [step["goal"]["args"][0] for step in steps if step["kind"] == "setting"]
+
+
+def _settings_below(lines: list[Line]) -> list[str]:
+    return [name for root in lines for line in root.walk() for name in line.settings]
+
+
+def _covers(pattern: Pattern, goal: Term) -> bool:
+    pairs = zip(pattern.args, goal.args, strict=False)
+    return pattern.name == goal.name and all(None in pair or pair[0] == pair[1] for pair in pairs)
