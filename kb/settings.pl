@@ -58,6 +58,8 @@
                "A head that moves less than this within a tick is still.").
 :- new_setting(scatter_deg, 2.5, number(0.5, 30),
                "The standard error of one glimpse from straight ahead.").
+:- new_setting(head_error, 0.07, number(0, 1),
+               "The share by which a head unlike the model's misjudges angles to the side.").
 :- new_setting(gate, 2, number(0.5, 10),
                "How many standard errors a glimpse may lie from a direction and still count for it.").
 :- new_setting(wander_deg, 3, number(0, 90),

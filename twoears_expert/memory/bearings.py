@@ -1,45 +1,28 @@
-"""Pooling glimpses of direction into tracks, each with the two directions that could be its source's.
+"""Tracks, each with the two directions that could be its source's, and the peaks that bear them out.
 
 Two ears cannot tell a direction from its front/back mirror, so a track starts with both. When the head
-turns, sound keeps coming from the true one and not from the other. This module only counts that evidence.
+turns, a peak stays with the true one. Recent peaks are shared out afresh whenever something changes, so
+an early mistake does not last. This module only counts that evidence.
 """
 
-from dataclasses import dataclass, field
-from math import cos, exp, radians
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from math import exp, inf
 from typing import NamedTuple
 
 from twoears_expert.geometry import apart_deg, wrap_deg
+from twoears_expert.memory.peaks import Peak, Peaks
 
-TYPICAL_GLIMPSE_S = 0.03  # the amount of sound for which the scatter is stated
-BROADSIDE_COSINE = 0.3  # towards the ears' axis the scatter grows, up to the inverse of this
-MOST_STRAYS = 8
 UNCONTESTED_SHARE = 0.8
+LEAST_CLAIM_S = 0.01  # the standing of a track that has no sound of its own yet
 
 
-class Glimpse(NamedTuple):
-    """Sound from one of two directions, in the world frame."""
+@dataclass(slots=True)
+class Tally:
+    """Seconds of sound that fit a direction."""
 
-    front_deg: float
-    back_deg: float
-    heard_s: float
-    front_share: float
-
-
-class Tuning(NamedTuple):
-    """The settings of the same names in kb/settings.pl."""
-
-    scatter_deg: float
-    gate: float
-    wander_deg: float
-    memory_s: float
-
-
-@dataclass(slots=True, eq=False)
-class Direction:
-    azimuth_deg: float
-    variance: float  # square degrees
     heard_s: float = 0.0
-    favoured_s: float = 0.0  # the part of heard_s that the localiser gave to this side
+    favoured_s: float = 0.0  # the part that the localiser gave to this side
     apart_s: float = 0.0  # the part that did not fit the track's other direction
     sole_s: float = 0.0  # the part of that which fitted no other track either
 
@@ -49,116 +32,129 @@ class Direction:
 
 
 @dataclass(slots=True, eq=False)
+class Direction:
+    azimuth_deg: float
+    variance: float  # square degrees
+    tally: Tally = field(default_factory=Tally)
+    past: Tally = field(default_factory=Tally)  # from peaks that have faded
+    anchor: tuple[float, float] = (0.0, inf)  # the azimuth and variance when the last of those did
+
+
+@dataclass(slots=True, eq=False)
 class Track:
     directions: list[Direction]
     first_s: float
-    last_s: float
+    last_s: float = 0.0
     heard_s: float = 0.0
-    recent_s: float = 0.0  # heard_s, fading
+    past_s: float = 0.0
+    own_s: float = 0.0  # of heard_s, what no other track could claim
+    shares: dict[Peak, float] = field(default_factory=dict)
+    fits: dict[Peak, list["Fit"]] = field(default_factory=dict)
+
+    @property
+    def recent_s(self) -> float:
+        return sum(share * peak.recent_s for peak, share in self.shares.items())
 
 
-class _Fit(NamedTuple):
+class Fit(NamedTuple):
     direction: Direction
-    error_deg: float
-    favour: float
+    azimuth_deg: float  # the peak's, on the direction's side
+    in_front: bool
+    variance: float
     likelihood: float
 
 
-@dataclass
 class Bearings:
-    tuning: Tuning
-    named: dict[str, Track] = field(default_factory=dict)
-    strays: list[Track] = field(default_factory=list)  # tracks that no rule has named yet
-    time_s: float = 0.0
+    def __init__(self, peaks: Peaks) -> None:
+        self.peaks = peaks
+        self.tracks: dict[str, Track] = {}
 
-    @property
-    def tracks(self) -> tuple[Track, ...]:
-        return *self.named.values(), *self.strays
-
-    def strongest_stray(self) -> Track | None:
-        return max(self.strays, key=lambda track: track.recent_s, default=None)
-
-    def name(self, name: str, azimuth_deg: float, mirror_deg: float) -> None:
-        """Give a name to the stray track at these directions, or start a track there."""
-        track = Track(self._pair(azimuth_deg, mirror_deg), self.time_s, self.time_s)
-        for stray in self.strays:
-            if apart_deg(stray.directions[0].azimuth_deg, azimuth_deg) < 1:
-                track = self.strays.pop(self.strays.index(stray))
-                break
-        self.named[name] = track
+    def follow(self, name: str, azimuth_deg: float, mirror_deg: float) -> None:
+        """Start a track at these directions."""
+        variance = self.peaks.tuning.scatter_deg**2
+        directions = [Direction(azimuth_deg, variance), Direction(mirror_deg, variance)]
+        self.tracks[name] = Track(directions, self.peaks.time_s)
 
     def rule_out(self, name: str, azimuth_deg: float) -> None:
-        directions = self.named[name].directions
-        if len(directions) > 1:
-            directions.remove(min(directions, key=lambda one: apart_deg(one.azimuth_deg, azimuth_deg)))
+        directions = self.tracks[name].directions
+        directions.remove(min(directions, key=lambda one: apart_deg(one.azimuth_deg, azimuth_deg)))
 
     def advance(self, time_s: float) -> None:
-        elapsed_s, self.time_s = time_s - self.time_s, time_s
-        fading = exp(-elapsed_s / self.tuning.memory_s)
-        # However long a source is silent, it is expected near where it was.
-        wander, widest = self.tuning.wander_deg**2 * elapsed_s, self.tuning.scatter_deg**2
-        for track in self.tracks:
-            track.recent_s *= fading
+        """What a faded peak has shown stays with the tracks that had it."""
+        for peak in self.peaks.advance(time_s):
+            for track in self.tracks.values():
+                if share := track.shares.pop(peak, 0):
+                    track.past_s += share * peak.heard_s
+                    for fit in track.fits[peak]:
+                        _count(fit.direction.past, track, peak, fit, share)
+                        fit.direction.anchor = fit.direction.azimuth_deg, fit.direction.variance
+
+    def strongest_stray(self) -> Peak | None:
+        claimed = {peak for track in self.tracks.values() for peak in track.shares}
+        return max((p for p in self.peaks.live if p not in claimed), key=lambda p: p.recent_s, default=None)
+
+    def share_out(self) -> None:
+        """Give each peak to the tracks that fit it, favouring those that other peaks bear out."""
+        places = [(peak, peak.front_deg, peak.back_deg, self.peaks.doubt(peak)) for peak in self.peaks.live]
+        totals: defaultdict[Peak, float] = defaultdict(float)
+        for track in self.tracks.values():
+            track.fits = defaultdict(list)
             for direction in track.directions:
-                if direction.variance < widest:
-                    direction.variance += wander
-        living = [track for track in self.strays if self.time_s - track.last_s < self.tuning.memory_s]
-        self.strays = sorted(living, key=lambda track: -track.recent_s)[:MOST_STRAYS]
+                for peak, fit in self._best_fits(direction, places):
+                    track.fits[peak].append(fit)
+            track.shares = {peak: _claim(track, fits) for peak, fits in track.fits.items()}
+            for peak, claim in track.shares.items():
+                totals[peak] += claim
+        for track in self.tracks.values():
+            track.shares = {peak: claim / totals[peak] for peak, claim in track.shares.items()}
+            _take_stock(track)
 
-    def hear(self, glimpse: Glimpse) -> list[Track]:
-        """Share a glimpse among the tracks that it fits, or start a stray with it. Returns those tracks."""
-        scatter = self._scatter(glimpse.front_deg, glimpse.back_deg)
-        claims = []
-        for track in self.tracks:
-            if fits := [
-                fit for direction in track.directions if (fit := self._fit(direction, glimpse, scatter))
-            ]:
-                claims.append(
-                    (track, fits, max(fit.likelihood for fit in fits) * (track.heard_s + 1e-3) ** 0.5)
-                )
-        if not claims:
-            self.strays.append(
-                Track(self._pair(glimpse.front_deg, glimpse.back_deg), self.time_s, self.time_s)
-            )
-            return self.hear(glimpse)
-        total = sum(weight for _, _, weight in claims)
-        for track, fits, weight in claims:
-            self._credit(track, fits, glimpse.heard_s, weight / total, scatter)
-        return [track for track, _, _ in claims]
+    def _best_fits(self, direction: Direction, places: list[tuple[Peak, float, float, float]]) -> list[tuple[Peak, Fit]]:
+        """A source makes one peak in each pose of the head."""
+        fits, widest = [], self.peaks.tuning.gate**2
+        for peak, front_deg, back_deg, variance in places:
+            to_front, to_back = apart_deg(front_deg, direction.azimuth_deg), apart_deg(back_deg, direction.azimuth_deg)
+            if (surprise := min(to_front, to_back) ** 2 / (variance + direction.variance)) <= widest:
+                in_front = to_front <= to_back
+                fits.append((peak, Fit(direction, front_deg if in_front else back_deg, in_front, variance, exp(-surprise / 2))))
+        best: list[tuple[Peak, Fit]] = []
+        for peak, fit in sorted(fits, key=lambda pair: -pair[1].likelihood * pair[0].recent_s ** 0.5):
+            if not any(peak.shares_pose_with(taken.head_deg) for taken, _ in best):
+                best.append((peak, fit))
+        return best
 
-    def _fit(self, direction: Direction, glimpse: Glimpse, scatter: float) -> _Fit | None:
-        to_front = wrap_deg(glimpse.front_deg - direction.azimuth_deg)
-        to_back = wrap_deg(glimpse.back_deg - direction.azimuth_deg)
-        in_front = abs(to_front) <= abs(to_back)
-        error_deg = to_front if in_front else to_back
-        surprise = error_deg**2 / (scatter + direction.variance)
-        if surprise > self.tuning.gate**2:
-            return None
-        favour = glimpse.front_share if in_front else 1 - glimpse.front_share
-        return _Fit(direction, error_deg, favour, exp(-surprise / 2))
 
-    def _credit(self, track: Track, fits: list[_Fit], heard_s: float, share: float, scatter: float) -> None:
-        heard_s *= share
-        track.heard_s += heard_s
-        track.recent_s += heard_s
-        if heard_s > TYPICAL_GLIMPSE_S / 5:
-            track.last_s = self.time_s
-        for direction, error_deg, favour, _ in fits:
-            gain = direction.variance * heard_s / (direction.variance * heard_s + scatter * TYPICAL_GLIMPSE_S)
-            gain = max(gain, heard_s / (heard_s + direction.heard_s + 1e-12))
-            direction.azimuth_deg = wrap_deg(direction.azimuth_deg + gain * error_deg)
-            direction.variance *= 1 - min(gain, 0.5)
-            direction.heard_s += heard_s
-            direction.favoured_s += heard_s * favour
-            if len(fits) < len(track.directions):
-                direction.apart_s += heard_s
-                direction.sole_s += heard_s * (share > UNCONTESTED_SHARE)
+def _claim(track: Track, fits: list[Fit]) -> float:
+    standing_s = [LEAST_CLAIM_S + direction.tally.sole_s for direction in track.directions]
+    belief = sum(fit.likelihood * (LEAST_CLAIM_S + fit.direction.tally.sole_s) for fit in fits) / sum(standing_s)
+    return belief * (LEAST_CLAIM_S + track.own_s) ** 0.5
 
-    def _pair(self, front_deg: float, back_deg: float) -> list[Direction]:
-        scatter = self._scatter(front_deg, back_deg)
-        return [Direction(front_deg, scatter), Direction(back_deg, scatter)]
 
-    def _scatter(self, front_deg: float, back_deg: float) -> float:
-        """A glimpse's variance in square degrees: the ears' cues change ever less towards the side."""
-        lateral_deg = 90 - apart_deg(front_deg, back_deg) / 2
-        return (self.tuning.scatter_deg / max(cos(radians(lateral_deg)), BROADSIDE_COSINE)) ** 2
+def _take_stock(track: Track) -> None:
+    track.heard_s = track.own_s = track.past_s
+    for direction in track.directions:
+        direction.tally = replace(direction.past)
+    views: defaultdict[Direction, list[tuple[float, float]]] = defaultdict(list)
+    for peak, share in track.shares.items():
+        track.heard_s += share * peak.heard_s
+        track.own_s += peak.heard_s * (share == 1)
+        if share > 0.3:
+            track.first_s, track.last_s = min(track.first_s, peak.first_s), max(track.last_s, peak.last_s)
+        for fit in track.fits[peak]:
+            _count(fit.direction.tally, track, peak, fit, share)
+            views[fit.direction].append((fit.azimuth_deg, fit.variance / share**2))
+    for direction, seen in views.items():
+        seen.append(direction.anchor)
+        weight = sum(1 / variance for _, variance in seen)
+        shift_deg = sum(wrap_deg(azimuth_deg - direction.azimuth_deg) / variance for azimuth_deg, variance in seen)
+        direction.azimuth_deg = wrap_deg(direction.azimuth_deg + shift_deg / weight)
+        direction.variance = min(variance for _, variance in seen)
+
+
+def _count(tally: Tally, track: Track, peak: Peak, fit: Fit, share: float) -> None:
+    heard_s = share * peak.heard_s
+    tally.heard_s += heard_s
+    tally.favoured_s += share * (peak.front_s if fit.in_front else peak.heard_s - peak.front_s)
+    if len(track.fits[peak]) < len(track.directions):
+        tally.apart_s += heard_s
+        tally.sole_s += heard_s * (share > UNCONTESTED_SHARE)

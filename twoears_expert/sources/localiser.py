@@ -7,6 +7,7 @@ from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
 from twoears_expert.hearing.where import HeadModel, Localiser
 from twoears_expert.sources.ears import HEAD_DEG
 
+WIDEST_DEG = 89.5  # a direction and its mirror stay apart, so that they show which way the head pointed
 BLUR_DEG = 3.0  # frames are pooled while the head stays within this angle
 
 
@@ -27,7 +28,7 @@ class LocaliserSource(KnowledgeSource):
             head_deg = angles_deg[(start + stop) // 2]
             stretch = {name: cue[start:stop] for name, cue in cues.items()}
             for lateral_deg, heard_s, front_share in self._localiser.glimpses(stretch):
-                front_deg = wrap_deg(round(head_deg + lateral_deg, 1))
+                front_deg = wrap_deg(round(head_deg + min(max(lateral_deg, -WIDEST_DEG), WIDEST_DEG), 1))
                 back_deg = wrap_deg(round(mirror_deg(front_deg, head_deg), 1))
                 facts.append(
                     Fact.of("glimpse", front_deg, back_deg, round(heard_s, 4), round(front_share, 2))

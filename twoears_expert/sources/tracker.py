@@ -5,67 +5,79 @@ from functools import cached_property
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
 from twoears_expert.geometry import wrap_deg
-from twoears_expert.memory.bearings import Bearings, Direction, Glimpse, Track, Tuning
-
-NEGLIGIBLE_S = 0.005
+from twoears_expert.memory.bearings import Bearings, Track
+from twoears_expert.memory.peaks import NEGLIGIBLE_S, Glimpse, Peak, Peaks, Tuning
 
 
 class Tracker(KnowledgeSource):
     name = "tracker"
 
     def __init__(self) -> None:
-        self._parents: dict[Track, tuple[int, ...]] = {}  # each track's latest glimpses
-        self._evidence: dict[str, list[Fact]] = {}  # as last stated
+        self._glimpses: dict[Peak, tuple[int, ...]] = {}  # the ids of each peak's latest
+        self._evidence: dict[str, tuple[list[Fact], tuple[int, ...]]] = {}  # by source, with its parents
 
     @cached_property
     def _bearings(self) -> Bearings:
-        return Bearings(Tuning(*map(self.setting, Tuning._fields)))
+        return Bearings(Peaks(Tuning(*map(self.setting, Tuning._fields))))
 
     def execute(self, trigger: Trigger) -> None:
-        self._obey_rules()
-        bearings, gained = self._bearings, dict[Track, tuple[int, ...]]()
+        bearings = self._bearings
         bearings.advance(self.time_s)
-        for posting in self.read("glimpse"):
-            for track in bearings.hear(Glimpse._make(posting.fact.args)):
-                gained[track] = (*gained.get(track, ()), posting.id)
-        self._parents = {
-            track: gained.get(track) or self._parents.get(track, ()) for track in bearings.tracks
-        }
+        if self._obey_rules() | self._hear():
+            bearings.share_out()
+            self._evidence = {
+                name: (list(_evidence(name, track)), self._parents(track))
+                if track.shares or name not in self._evidence
+                else self._evidence[name]
+                for name, track in bearings.tracks.items()
+            }
         facts = {}
-        for name, track in bearings.named.items():
-            if track in gained or name not in self._evidence:
-                self._evidence[name] = list(_evidence(name, track))
-            lately = Fact.of("heard_lately", name, round(track.recent_s, 3) * (track.recent_s > NEGLIGIBLE_S))
-            facts |= dict.fromkeys([*self._evidence[name], lately], self._parents[track])
-        if (stray := bearings.strongest_stray()) and stray.recent_s > NEGLIGIBLE_S:
-            fact = Fact.of("stray_sound", *map(_azimuth_deg, stray.directions), round(stray.recent_s, 3))
-            facts[fact] = self._parents[stray]
+        for name, (evidence, parents) in self._evidence.items():
+            lately = Fact.of("heard_lately", name, round(bearings.tracks[name].recent_s, 3))
+            facts |= dict.fromkeys([*evidence, lately], parents)
+        if stray := bearings.strongest_stray():
+            where = _rounded(stray.front_deg), _rounded(stray.back_deg)
+            facts[Fact.of("stray_sound", *where, round(stray.recent_s, 3))] = self._glimpses[stray]
         self.system.board.state(self.name, facts)
 
-    def _obey_rules(self) -> None:
-        named, followed = self._bearings.named, {name: where for name, *where in self.values("followed")}
-        for name in named.keys() - followed.keys():
-            del named[name]
-            self._evidence.pop(name, None)
+    def _hear(self) -> bool:
+        peaks, gained = self._bearings.peaks, dict[Peak, tuple[int, ...]]()
+        for posting in self.read("glimpse"):
+            if (glimpse := Glimpse._make(posting.fact.args)).heard_s > 0:
+                for peak in peaks.hear(glimpse):
+                    gained[peak] = (*gained.get(peak, ()), posting.id)
+        self._glimpses = {peak: gained.get(peak) or self._glimpses[peak] for peak in peaks.live}
+        return bool(gained)
+
+    def _obey_rules(self) -> bool:
+        """Returns whether that changed any track."""
+        bearings, followed = self._bearings, {name: where for name, *where in self.values("followed")}
+        changed = bearings.tracks.keys() ^ followed.keys()
+        bearings.tracks = {name: track for name, track in bearings.tracks.items() if name in followed}
         for name, where in followed.items():
-            if name not in named:
-                self._bearings.name(name, *where)
+            if name in changed:
+                bearings.follow(name, *where)
         for name, azimuth_deg in self.values("ruled_out"):
-            if name in named and len(named[name].directions) > 1:
-                self._bearings.rule_out(name, azimuth_deg)
+            if name in followed and len(bearings.tracks[name].directions) > 1:
+                bearings.rule_out(name, azimuth_deg)
                 self._evidence.pop(name, None)
+                changed.add(name)
+        return bool(changed)
+
+    def _parents(self, track: Track) -> tuple[int, ...]:
+        return tuple(sorted({id_ for peak in track.shares for id_ in self._glimpses[peak]}))
 
 
-def _azimuth_deg(direction: Direction) -> float:
-    return wrap_deg(round(direction.azimuth_deg, 1))
+def _rounded(azimuth_deg: float) -> float:
+    return wrap_deg(round(azimuth_deg, 1))
 
 
 def _evidence(name: str, track: Track) -> Iterator[Fact]:
-    yield Fact.of("heard", name, round(track.heard_s, 3), track.first_s, track.last_s)
+    yield Fact.of("heard", name, round(track.heard_s, 3), track.first_s, max(track.first_s, track.last_s))
     for direction in track.directions:
-        azimuth_deg = _azimuth_deg(direction)
-        yield Fact.of("direction", name, azimuth_deg, round(direction.heard_s, 3), round(direction.favour, 2))
+        azimuth_deg, tally = _rounded(direction.azimuth_deg), direction.tally
+        yield Fact.of("direction", name, azimuth_deg, round(tally.heard_s, 3), round(tally.favour, 2))
         for other in track.directions:
-            if other is not direction and direction.sole_s > NEGLIGIBLE_S:
-                evidence = round(direction.sole_s, 3), round(other.apart_s, 3)
-                yield Fact.of("told_apart", name, azimuth_deg, _azimuth_deg(other), *evidence)
+            if other is not direction and tally.sole_s > NEGLIGIBLE_S:
+                evidence = round(tally.sole_s, 3), round(other.tally.apart_s, 3)
+                yield Fact.of("told_apart", name, azimuth_deg, _rounded(other.azimuth_deg), *evidence)
