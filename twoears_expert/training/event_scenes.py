@@ -1,6 +1,8 @@
 """Multi-condition scenes (report 5.2.3): a dry clip in a random room, heard just as at run time."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,11 +51,20 @@ class EventScenes:
         seed: int = 0,
     ) -> None:
         rng = np.random.default_rng(seed)
+        self.seed = seed
         self._conditions = conditions
         self._heads = list(heads) or [default_head(SAMPLE_RATE)]
         self._head_colours_db = [_colour_db(head) for head in self._heads]
         self._rooms = [self._new_room(self._heads[n % len(self._heads)], rng) for n in range(ROOMS)]
         self._beds = [self._new_bed(ambiences, rng) for _ in range(BEDS)]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two sets of scenes only if they sound the same."""
+        digest = hashlib.sha256(repr((self._conditions, self.seed)).encode())
+        for array in (*(head.ir for head in self._heads), *self._beds):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
 
     def play(self, dry: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(samples, 2) in which the clip starts at LEAD_S."""

@@ -1,0 +1,66 @@
+"""`twoears train sounds`: teach new classes of sound."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def sounds(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A subfolder of clips for each class, named after it.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    features: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,...",
+            help="By default ratemap, gfcc, envelope, modulation, texture and harmonics. "
+            "There are also spectral, ams, onset, gabor and spectrum.",
+        ),
+    ] = None,
+    block_s: Annotated[float, typer.Option(help="Describe events in blocks of this many seconds.")] = 4.0,
+    trainer: Annotated[
+        str, typer.Option(metavar="NAME", help="svm, gmm, lda, nalda, mfa or templates.")
+    ] = "svm",
+    select: Annotated[str, typer.Option(metavar="NAME", help="none, lasso, factors or sffs.")] = "none",
+    head: Annotated[
+        list[Path] | None, typer.Option(metavar="SOFA", help="A head to hear with. May be repeated.")
+    ] = None,
+    ambience: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Background recordings to play the clips over.")
+    ] = None,
+    scenes: Annotated[int, typer.Option(min=20, max=2000, help="Simulated scenes for each class.")] = 300,
+    cache: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep features here, for the next training to reuse.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+) -> None:
+    """Teach your own sounds, from about ten clips of each."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from twoears_expert.formats.output import check_writable
+    from twoears_expert.hearing.what import DEFAULT_SOUND_MODEL, SoundModel
+    from twoears_expert.hearing.what.feature_set import FeatureSet
+    from twoears_expert.training.sounds.audition import Audition
+    from twoears_expert.training.sounds.clips import read_folder
+    from twoears_expert.training.sounds.pipeline import Recipe, teach
+    from twoears_expert.training.sounds.summary import summary
+
+    check_writable(output, force)
+    recipe = Recipe(FeatureSet.parse(features, block_s), trainer, select)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Reading", total=1)
+        outcome = teach(
+            read_folder(folder),
+            recipe,
+            Audition.from_files(head or [], ambience, scenes, cache, seed),
+            SoundModel.load(DEFAULT_SOUND_MODEL),
+            lambda stage, share: progress.update(bar, description=stage, completed=share),
+        )
+    outcome.model.save(output, force)
+    Console().print(summary(outcome))
+    typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")
