@@ -51,12 +51,12 @@ rival(Source, Azimuth) :-
 %!  located(?Source, ?Azimuth) is nondet.
 %   The direction that is reported: after a turn settled it, with a rival still standing, or with none.
 located(Source, Azimuth) :-
-    likeliest(Source, Azimuth, _),
     ruled_out(Source, _),
+    likeliest(Source, Azimuth, _),
     believed(Source).
 located(Source, Azimuth) :-
+    confused(Source),
     likeliest(Source, Azimuth, _),
-    rival(Source, _),
     believed(Source).
 located(Source, Azimuth) :-
     likeliest(Source, Azimuth, _),

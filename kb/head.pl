@@ -1,16 +1,20 @@
 % When a turn would help, and how the last one is going. rules/head.py decides what to do about it.
 
+:- wording(head_can_turn, "the head can turn").
 :- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
 :- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
 
 %!  worth_a_turn(?Source, ?Azimuth) is nondet.
 %   The strongest source that a turn could settle.
 worth_a_turn(Source, Azimuth) :-
-    head_range(Low, High),
-    Low < High,
     unsettled(Source),
+    head_can_turn,
     \+ stronger_and_unsettled(Source),
     likeliest(Source, Azimuth, _).
+
+head_can_turn :-
+    head_range(Low, High),
+    Low < High.
 
 unsettled(Source) :-
     confused(Source),

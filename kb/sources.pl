@@ -22,6 +22,13 @@ stands_out(Source) :-
     setting(audible_s, Enough),
     Heard >= Enough,
     \+ outshone(Source).
+stands_out(Source) :-
+    setting(source_count, Count),
+    number(Count),
+    heard_lately(Source, Heard),
+    setting(expected_audible_s, Enough),
+    Heard >= Enough,
+    \+ outshone(Source).
 
 %!  outshone(?Source) is nondet.
 %   It is far weaker than the strongest sound, or as many sounds as there are sources are stronger.
@@ -44,7 +51,7 @@ stronger(Source, Other) :-
     More > Less.
 
 %!  doubtful(?Source) is nondet.
-%   It stood out at first, but is outshone while it still sounds.
+%   It stood out at first, but is outshone while it still sounds, or its sound has proved to be another's.
 doubtful(Source) :-
     believed(Source),
     sounding(Source),
@@ -52,6 +59,11 @@ doubtful(Source) :-
     heard(Source, _, First, Last),
     setting(probation_s, Probation),
     Last - First < Probation.
+doubtful(Source) :-
+    believed(Source),
+    heard(Source, Heard, _, _),
+    setting(notice_s, Noticed),
+    Heard < Noticed.
 
 %!  faded(?Source) is nondet.
 %   It was never taken for a source, and has fallen below the level at which it was noticed.

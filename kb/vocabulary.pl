@@ -12,11 +12,11 @@
 :- new_fact(measurement, glimpse(front_deg, back_deg, heard_s, front_share),
             "{heard_s} of sound came from {front_deg} or {back_deg}").
 
-% What the tracker adds the glimpses up to.
+% What the tracker adds the glimpses up to. Favour is the share that the localiser gave to that side.
 :- new_fact(measurement, stray_sound(azimuth_deg, mirror_deg, heard_s),
             "{heard_s} of sound from {azimuth_deg} or {mirror_deg} fits no known source").
 :- new_fact(measurement, direction(source, azimuth_deg, heard_s, favour),
-            "{heard_s} of {source}'s sound fits {azimuth_deg}, a side that the localiser favours by {favour}").
+            "{heard_s} of {source}'s sound fits {azimuth_deg} (favour {favour})").
 :- new_fact(measurement, told_apart(source, azimuth_deg, mirror_deg, for_s, against_s),
             "since the head moved, {for_s} of {source}'s sound fits {azimuth_deg} alone, and {against_s} fits {mirror_deg}").
 :- new_fact(measurement, heard(source, heard_s, first_s, last_s),

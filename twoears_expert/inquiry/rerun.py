@@ -5,11 +5,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from twoears_expert.errors import TwoEarsError
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.record import Record
 from twoears_expert.inquiry.replay import Stop, TurnCheck, replay
 from twoears_expert.listener import Listener
 from twoears_expert.playback import play, reopen_world
+from twoears_expert.reasoning.packs import SHIPPED, read_packs
 from twoears_expert.sources.ears import Heard
 from twoears_expert.sources.models import Model, load_models
 from twoears_expert.sources.setup import Setup
@@ -26,6 +28,16 @@ class Rerun(NamedTuple):
 def rerun(record: Record, change: Change, path: Path) -> Rerun:
     """Write to `path` what a fresh run with this change would give, as far as that can be known."""
     setup, notes = change.applied_to(record.setup)
+    try:
+        return _rerun(record, change, setup, notes, path)
+    except TwoEarsError as error:
+        if any(pack.shipped and pack not in read_packs() for pack in setup.packs):
+            advice = f"The run's Prolog is not the installed one. To use that, pass --knowledge {SHIPPED['kb']}."
+            raise TwoEarsError(f"{error} {advice}") from error
+        raise
+
+
+def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], path: Path) -> Rerun:
     setup.knowledge().sandboxed  # noqa: B018  the run's Prolog may be a stranger's
     models = load_models(change.models)
     with record.file.checking():

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from twoears_expert.blackboard import Pattern
+from twoears_expert.blackboard import Pattern, Posting
 from twoears_expert.formats.run_file import Tick
+from twoears_expert.geometry import apart_deg
 from twoears_expert.inquiry.answers import stays
 from twoears_expert.inquiry.explanation import Explanation, Line
 from twoears_expert.inquiry.landmarks import landmarks
@@ -19,6 +20,7 @@ from twoears_expert.reasoning.terms import Term, as_goal, written
 FEW_TICKS = 100  # so many can all be tried at once
 MOST_WAYS = 6
 NEIGHBOURS = 2
+MEANT_WITHIN_DEG = 8
 
 Attempt = dict[str, Any]  # see miss.pl
 
@@ -45,7 +47,7 @@ def why_not(
     record.knowledge.call("set_outlines", list(record.rule_clauses))
     tick, tried = (at, len(record.ticks)) if at else _nearest_tick(record, goal, thorough)
     narrator = _Narrator(record, tick, full, seeks_remedies)
-    root = narrator.root(goal, "not so" if at else "never so; nearest here")
+    root = narrator.root(goal, "not so" if at else "the nearest miss of")
     notes = []
     if tried < len(record.ticks):
         notes.append(f"{tried} telling moments of {len(record.ticks)} were tried. --thorough tries them all.")
@@ -58,13 +60,36 @@ def _nearest_tick(record: Record, goal: Goal, thorough: bool) -> tuple[Tick, int
     def best_with(numbers: Any) -> int:
         for number in sorted(set(numbers) - nearness.keys()):
             facts = record.file.holding_at(record.ticks[number].proved_id)
-            nearness[number] = record.consult(facts).call("nearness", goal.text)
+            nearness[number] = record.consult(facts).call("nearness", _aimed(record, goal, facts))
         return max(sorted(nearness), key=nearness.__getitem__)
 
     every = range(len(record.ticks))
     best = best_with(every if thorough or len(every) <= FEW_TICKS else landmarks(record, goal))
     best = best_with(every[max(best - NEIGHBOURS, 0) : best + NEIGHBOURS + 1])
     return record.ticks[best], len(nearness)
+
+
+def _aimed(record: Record, goal: Goal, postings: list[Posting]) -> str:
+    """The goal with each angle moved to the nearest that was considered: nothing is ever at just 30°."""
+    types, pattern = record.knowledge.types, record.knowledge.as_pattern(goal)
+    if pattern is None or not any(isinstance(value, int | float) for value in pattern.args):
+        return goal.text
+    names = {value for value in pattern.args if isinstance(value, str)}
+    considered = [
+        value
+        for name, args in (posting.fact for posting in postings if names <= {*posting.fact.args})
+        for field, value in zip(types[name].fields, args, strict=False)
+        if field.endswith("_deg") and not isinstance(value, str)
+    ]
+
+    def meant(field: str, value: Any) -> Any:
+        if not field.endswith("_deg") or not isinstance(value, int | float):
+            return value
+        gap_deg, nearest = min(((apart_deg(angle, value), angle) for angle in considered), default=(0, value))
+        return nearest if gap_deg <= MEANT_WITHIN_DEG else value
+
+    args = tuple(map(meant, types[pattern.name].fields, pattern.args))
+    return goal.text if args == pattern.args else written(Term(pattern.name, args))
 
 
 class _Narrator:
@@ -77,10 +102,14 @@ class _Narrator:
 
     def root(self, goal: Goal, verdict: str) -> Line:
         record, tick = self._record, self._tick
-        attempt = record.consult(self._postings).call("miss", goal.text)
+        aimed = _aimed(record, goal, self._postings)
+        attempt = record.consult(self._postings).call("miss", aimed)
+        if aimed != goal.text and attempt["failure"]["kind"] == "none":
+            near = self._reasons(attempt["steps"], shallow=True)
+            return Line("failure", f"not quite {goal.text}, but:", time_s=tick.time_s, because=near)
         if _ends_ready(attempt):  # a rule that was ready may have been stopped by one that fired before it
             after = record.file.holding_at(tick.last_id)
-            if not _ends_ready(later := record.consult(after).call("miss", goal.text)):
+            if not _ends_ready(later := record.consult(after).call("miss", aimed)):
                 attempt, self._postings = later, after
         lines = self._outcome(attempt, quote=None, is_nearest=True)
         if attempt["total"] > 1 or not lines:
@@ -119,7 +148,7 @@ class _Narrator:
         goal = as_goal(failure["goal"])
         line = Line("failure", f"✗ {record.say(goal, digits=4)}", goal=written(goal))
         if failure["kind"] == "blocked":
-            line.text = f"✗ ruled out, since {record.say(goal)}"
+            line.text = f"✗ blocked, since {record.say(goal)}"
         if quote:
             line.where = f"{quote[1]}  {quote[0]}"
         line.because = [

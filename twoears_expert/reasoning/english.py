@@ -9,6 +9,8 @@ from twoears_expert.reasoning.terms import Term, written
 
 GAP = re.compile(r"\{(\w+)(:size)?\}")  # {turn_deg:size} is an angle without a sign
 
+_MOMENTS = ("time", "since", "start", "end", "first", "last")
+_SAID_TWICE = re.compile(r"\b(\w+) (?=any \1\b)")  # support any support
 _SIGNS = {
     ">=": "≥",
     "=<": "≤",
@@ -35,13 +37,14 @@ def say(field: str, value: Any, signed: bool = True) -> str:
     """One value, with its unit."""
     stem, _, unit = field.rpartition("_")
     if value is None:
-        return f"any {(stem if unit in ('deg', 's', 'db') else field).replace('_', ' ')}"
+        kind = {"deg": "angle", "db": "level", "s": "time" if stem in _MOMENTS else "amount"}.get(unit, field)
+        return f"any {kind.replace('_', ' ')}"
     if not isinstance(value, int | float):
         return value if isinstance(value, str) else written(value)
     if unit == "deg":
         return f"{round(value):+}°" if signed and round(value) else f"{round(value)}°"
     if unit == "s":
-        return f"{value:.2f}".removesuffix("0") + " s"
+        return (f"{value:.2g}" if 0 < abs(value) < 0.1 else f"{value:.2f}".removesuffix("0")) + " s"
     return f"{value:.0f} dB" if unit == "db" else number(value, 2 if abs(value) < 1 else 3)
 
 
@@ -55,7 +58,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def filled(template: str, values: Mapping[str, Any]) -> str:
-    return GAP.sub(lambda gap: say(gap[1], values.get(gap[1]), signed=not gap[2]), template)
+    text = GAP.sub(lambda gap: say(gap[1], values.get(gap[1]), signed=not gap[2]), template)
+    return _SAID_TWICE.sub("", text)
 
 
 def sentence(term: tuple[str, tuple[Any, ...]], wordings: Mapping[str, FactType], digits: int = 3) -> str:

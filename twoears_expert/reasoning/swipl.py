@@ -5,6 +5,7 @@ request is one locked call that takes escaped text and returns JSON.
 """
 
 import json
+import sys
 import threading
 from ctypes import byref, c_char_p
 from functools import cache
@@ -92,10 +93,13 @@ def _prolog_thread() -> int:
 
 @cache
 def _imported() -> Any:
+    exit_ = sys.exit
     try:
         import pyswip
     except Exception as error:  # pyswip's own error type cannot be imported either
         raise TwoEarsError(MISSING) from error
+    finally:
+        sys.exit = exit_  # pyswip wraps it, and would then fail on sys.exit("a message")
     return pyswip
 
 

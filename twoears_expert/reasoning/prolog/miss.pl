@@ -75,7 +75,8 @@ failure(Goal, Kb, Path, Close, unproved(Goal, Attempts)) :-
         ( Kb:'$type'(Name, Arity) ; way(Kb, _, Any, _) )
     ),
     attempts(Goal, Kb, Path, Attempts),
-    ( Attempts = [Nearest-_|_] -> Close is 0.99 * Nearest ; Close = 0 ).
+    ( Attempts = [Nearest-_|_] -> true ; Nearest = 0 ),
+    ( \+ \+ instead(Kb, Goal, _) -> Close is max(0.99 * Nearest, 0.05) ; Close is 0.99 * Nearest ).
 failure(Goal, _, _, 0, false(Goal)).
 
 attempts(Goal, _, Path, []) :- ( length(Path, 12) ; member(Above, Path), Above =@= Goal ), !.
