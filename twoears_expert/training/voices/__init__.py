@@ -1,0 +1,1 @@
+"""Training voice models, and enrolling people in them."""

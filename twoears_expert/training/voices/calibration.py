@@ -1,0 +1,62 @@
+"""Turning raw scores into honest log-likelihood ratios, from trials on voices that PLDA has not met."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import product
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from twoears_expert.hearing.who import VoiceModel, Voiceprint
+from twoears_expert.hearing.who.features import Speech
+from twoears_expert.training.voices.meetings import Clips, Meetings, Voice, pieces
+
+VENUES, TURNS = 3, 6
+SNIPPET_SHARE = (0.1, 0.7)  # of an utterance, to stand for a word or two
+
+
+class Trial(NamedTuple):
+    same_room: bool
+    same_voice: bool
+    evidence: np.ndarray
+
+
+def hold_trials(
+    model: VoiceModel, people: Sequence[Clips], voices: Sequence[Voice], meetings: Meetings
+) -> Iterator[Trial]:
+    """Half of what each voice says, against the other half of what all say, in that venue and in the next."""
+    said = [pieces(people[voice.person], meetings.rng) for voice in voices]
+    halves = [own[half::2] for own in said for half in (0, 1)]
+    guests = [Voice(number, voices[number // 2].speed_percent) for number in range(len(halves))]
+    heard = defaultdict(list)
+    for guest, venue, speech in meetings.hold(halves, [guests] * VENUES, TURNS):
+        heard[venue, *divmod(guest.person, 2)].append(speech)
+    prints = {key: _short_to_long(model, speeches, meetings.rng) for key, speeches in heard.items()}
+
+    for (venue, one, half), (other_venue, other, other_half) in product(prints, prints):
+        if half < other_half and other_venue in (venue, (venue + 1) % VENUES):
+            same_room = venue == other_venue
+            for first, second in product(prints[venue, one, half], prints[other_venue, other, other_half]):
+                yield Trial(same_room, one == other, model.evidence(first, second, same_room))
+
+
+def _short_to_long(model: VoiceModel, speeches: list[Speech], rng: np.random.Generator) -> list[Voiceprint]:
+    share = rng.uniform(*SNIPPET_SHARE)
+    frames, duration_s = speeches[-1]
+    snippet = Speech(
+        {name: rows[: int(share * len(rows)) + 1] for name, rows in frames.items()}, share * duration_s
+    )
+    whole = [model.summarise(speech) for speech in speeches]
+    return [model.summarise(snippet), whole[0], reduce(add, whole)]
+
+
+def fit_calibration(trials: Sequence[Trial]) -> np.ndarray:
+    """Logistic regression at even odds, whose log odds are therefore the log-likelihood ratio."""
+    same_room, same_voice, evidence = map(np.array, zip(*trials, strict=True))
+    regression = LogisticRegression(fit_intercept=False, class_weight="balanced", solver="newton-cholesky")
+    return np.array(
+        [regression.fit(evidence[rows], same_voice[rows]).coef_[0] for rows in (same_room, ~same_room)]
+    )
