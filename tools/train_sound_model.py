@@ -9,8 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from twoears_expert.hearing.what import DEFAULT_SOUND_MODEL
-from twoears_expert.training.sounds.clips import class_labels
-from twoears_expert.training.sounds.corpus import training_audition, training_clips
+from twoears_expert.training.sounds.corpus import training_examples
 from twoears_expert.training.sounds.pipeline import Recipe, train
 from twoears_expert.training.sounds.summary import summary
 
@@ -21,8 +20,8 @@ if __name__ == "__main__":
     parser.add_argument("--cache", type=Path)
     args = parser.parse_args()
 
-    clips, recipe = training_clips(args.data), Recipe()
-    examples = training_audition(args.data, args.cache).examples(clips, recipe.features)
-    outcome = train(examples, class_labels(clips), recipe)
+    recipe = Recipe()
+    examples = training_examples(args.data, recipe.features, args.cache)
+    outcome = train(examples, examples.class_labels, recipe)
     outcome.model.save(args.output, overwrite=True)
     Console(width=110).print(summary(outcome))

@@ -39,7 +39,7 @@ FAMILIES = {
     "texture": Family(
         dynamics.texture, 98, {"fast_ratemap": replace(RATEMAP, frame_s=0.004, hop_s=0.002, decay_s=0)}
     ),
-    "harmonics": Family(harmonics, 70, {"sharp_ratemap": SHARP_RATEMAP}),
+    "harmonics": Family(harmonics, 56, {"sharp_ratemap": SHARP_RATEMAP}),
 }
 DEFAULT_FAMILIES = ("ratemap", "gfcc", "envelope", "modulation", "texture", "harmonics")
 

@@ -19,10 +19,10 @@ from twoears_expert.hearing.what.view import FLOOR, EventView, relative
 
 # Filters this narrow resolve a voice's lower harmonics, for a fraction of a correlogram's cost.
 SHARP_RATEMAP = Request(
-    "ratemap", 96, high_hz=5000, bandwidth_erb=0.3, hair_cell="halfwave", frame_s=0.04, hop_s=0.02, decay_s=0
+    "ratemap", 64, 100, 4000, "halfwave", bandwidth_erb=0.35, frame_s=0.04, hop_s=0.02, decay_s=0
 )
-REGIONS = 6
-NEIGHBOURHOOD_CHANNELS = 3.5
+REGIONS = 4
+NEIGHBOURHOOD_CHANNELS = 2.8
 PITCHES_HZ = np.geomspace(70, 1400, 156)  # three to a semitone
 PITCH_BINS = 14
 FADING_HARMONICS = 7

@@ -1,7 +1,7 @@
 """Labelled dry clips: from a user's folders, or generated as counter-examples."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,18 +38,22 @@ def read_folder(folder: Path) -> list[Clip]:
     return [clip for path in classes for clip in _read_class(path)]
 
 
-def class_labels(clips: Sequence[Clip]) -> tuple[str, ...]:
-    return tuple(sorted({clip.label for clip in clips} - {UNKNOWN}))
-
-
-def generated(label: str, generators: tuple[Generator, ...], count: int, seed: int = 0) -> list[Clip]:
+def generated(label: str, generators: tuple[Generator, ...], count: int) -> list[Clip]:
     """`count` clips from each generator, of 1 to 4 s."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     sounds = DrySounds(Recordings(), rng)
     return [
         Clip(label, f"{generate.__name__} {n}", generate(sounds, int(rng.integers(1, 5)) * SAMPLE_RATE))
         for generate in generators
         for n in range(count)
+    ]
+
+
+def tones(label: str, count: int) -> list[Clip]:
+    """Steady sine waves of 1 to 4 s, from a hum to a whine."""
+    return [
+        Clip(label, f"tone {n}", np.sin(2 * np.pi * hz / SAMPLE_RATE * np.arange((1 + n % 4) * SAMPLE_RATE)))
+        for n, hz in enumerate(np.geomspace(100, 6000, count))
     ]
 
 
@@ -65,7 +69,7 @@ def _read_class(folder: Path) -> list[Clip]:
     count = len({clip.recording for clip in clips})
     if count < LEAST_RECORDINGS and label != UNKNOWN:
         raise TwoEarsError(
-            f"A class needs at least {LEAST_RECORDINGS} recordings, and better ten, but {folder} has {count}. "
+            f"A class needs at least {LEAST_RECORDINGS} recordings (ten is better); {folder} has {count}. "
             "Add WAV, FLAC, Ogg or MP3 files to it. A folder inside it counts as one recording."
         )
     return clips

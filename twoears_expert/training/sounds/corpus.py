@@ -2,6 +2,7 @@
 
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,18 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.formats.sofa import read_head
 from twoears_expert.hearing.events import SAMPLE_RATE
+from twoears_expert.hearing.what.feature_set import FeatureSet
 from twoears_expert.training.dry_sounds import DrySounds, read_recordings
 from twoears_expert.training.event_scenes import ROOMS, EventScenes
 from twoears_expert.training.sounds.audition import Audition
-from twoears_expert.training.sounds.clips import UNKNOWN, Clip, generated
+from twoears_expert.training.sounds.clips import UNKNOWN, Clip, generated, tones
+from twoears_expert.training.sounds.examples import Examples, joined
 from twoears_expert.world.sounds import read_clip
 
 SCENES_PER_CLASS = 440
 SPEECH_LABELS = {"f": "female_speech", "m": "male_speech"}
 CLIPS_PER_SPEAKER = 5
-NOISES = 60
+NOISES, TONES = 150, 70
 
 
 def listed_clips(data: Path, split: str) -> list[Clip]:
@@ -36,12 +39,20 @@ def listed_clips(data: Path, split: str) -> list[Clip]:
     return clips
 
 
-def training_clips(data: Path) -> list[Clip]:
+def training_examples(
+    data: Path, features: FeatureSet, cache: Path | None = None, scenes_per_class: int = SCENES_PER_CLASS
+) -> Examples:
     music = [Clip("music", path.name, read_clip(path, SAMPLE_RATE)) for path in sorted(data.glob("music/*"))]
-    return listed_clips(data, "train") + music + generated(UNKNOWN, (DrySounds.noise,), NOISES)
+    clips = listed_clips(data, "train") + music
+    clips += generated(UNKNOWN, (DrySounds.noise,), NOISES) + tones(UNKNOWN, TONES)
+    audition = Audition(_training_scenes(data), scenes_per_class, cache)
+    # The recorded phones are a dozen rings from one office, which says little about other ringers.
+    ringers = generated("phone", (DrySounds.ringing,), scenes_per_class // 2)
+    once_each = replace(audition, scenes_per_class=len(ringers))
+    return joined([audition.examples(clips, features), once_each.examples(ringers, features)])
 
 
-def training_audition(data: Path, cache: Path | None = None, scenes: int = SCENES_PER_CLASS) -> Audition:
+def _training_scenes(data: Path) -> EventScenes:
     """A quarter of the rooms have the heads in SOFA files, and the rest have people from CIPIC."""
     measured = [read_head(path, SAMPLE_RATE) for path in sorted(data.glob("heads/*.sofa"))]
     with np.load(data / "heads" / "cipic_45_heads.npz") as stored:
@@ -49,7 +60,7 @@ def training_audition(data: Path, cache: Path | None = None, scenes: int = SCENE
         azimuths_deg, responses = stored["azimuth_deg"][order], stored["ir"][:, order].astype(np.float32)
     people = [HeadResponses(azimuths_deg, ir, SAMPLE_RATE) for ir in responses]
     heads = ((measured * ROOMS)[: ROOMS // 4] + people)[:ROOMS]
-    return Audition(EventScenes(heads, read_recordings(data / "noise")), scenes, cache)
+    return EventScenes(heads, read_recordings(data / "noise"))
 
 
 def _rows(path: Path, split: str) -> list[dict[str, str]]:

@@ -29,6 +29,10 @@ class Examples:
     def __getitem__(self, rows: np.ndarray) -> "Examples":
         return Examples(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.labels.tolist()) - {UNKNOWN}))
+
     def with_columns(self, columns: np.ndarray) -> "Examples":
         return replace(self, vectors=self.vectors[:, columns])
 

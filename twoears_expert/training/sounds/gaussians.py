@@ -65,7 +65,7 @@ def fit_nalda(problem: Problem, ridge: float) -> Mixtures:
 def discriminant(
     vectors: np.ndarray, kinds: np.ndarray, memberships: np.ndarray, ridge: float, noise: np.ndarray | float
 ) -> tuple[np.ndarray, list[Mixture]]:
-    """The LDA projection (equation 5.4) and a Gaussian per class in it, given the covariance of added noise."""
+    """The LDA projection (equation 5.4) and a Gaussian per class in it, given the noise's covariance."""
     added = noise + ridge * np.eye(vectors.shape[1])
     lda = LinearDiscriminantAnalysis("eigen", covariance_estimator=_WidenedCovariance(added))
     projection = lda.fit(vectors.astype(float), kinds).scalings_[:, : len(lda.classes_) - 1]

@@ -13,7 +13,7 @@ from sklearn.model_selection import ParameterGrid, StratifiedGroupKFold
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.hearing.what import SoundModel
 from twoears_expert.hearing.what.feature_set import FeatureSet
-from twoears_expert.hearing.what.sound_model import Scaling
+from twoears_expert.hearing.what.sound_model import Scaling, probabilities
 from twoears_expert.training.head import Report
 from twoears_expert.training.sounds.audition import Audition
 from twoears_expert.training.sounds.calibration import calibrate
@@ -22,7 +22,6 @@ from twoears_expert.training.sounds.clips import (
     LEAST_RECORDINGS,
     UNKNOWN,
     Clip,
-    class_labels,
     generated,
 )
 from twoears_expert.training.sounds.examples import Examples, joined, specimens_of
@@ -58,8 +57,17 @@ class Outcome(NamedTuple):
 
     model: SoundModel
     search: list[tuple[dict[str, float], float]]  # settings and their mean BAC2, best first
-    confusion: np.ndarray  # (truth, answer), by the model's labels and then "unknown"
-    taken: dict[str, float]  # for each kind of counter-example, the share that was given a label
+    examples: Examples
+    probabilities: np.ndarray  # (example, label), from the folds that had not heard it
+
+    @property
+    def answers(self) -> np.ndarray:
+        """For each example the likeliest class, where the one after the last label stands for none."""
+        return np.column_stack([self.probabilities, 1 - self.probabilities.sum(axis=1)]).argmax(axis=1)
+
+    @property
+    def confusion(self) -> np.ndarray:
+        return _confusion(self.examples, self.model.labels, self.answers)
 
 
 def teach(
@@ -70,7 +78,7 @@ def teach(
     report: Report = lambda stage, share_done: None,
 ) -> Outcome:
     """A model to join `base`. Generated sounds and the base's specimens show it what its classes are not."""
-    labels = class_labels(clips)
+    labels = tuple(sorted({clip.label for clip in clips} - {UNKNOWN}))
     generic = generated(UNKNOWN, GENERIC_SOUNDS, GENERIC_CLIPS)
     examples = audition.examples([*clips, *generic], recipe.features, report)
     if specimens := specimens_of(base, recipe.features):
@@ -89,11 +97,7 @@ def train(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # cross-validation shows what a rough fit costs
         held_out = _cross_validate(examples, labels, recipe, grid, report)
-        classes, weights = examples.classes(labels), examples.weights(labels)
-        marks = [
-            float(bac2(confusion_matrix(classes, evidence.argmax(axis=1), sample_weight=weights)).mean())
-            for evidence in held_out
-        ]
+        marks = [float(bac2(_confusion(examples, labels, each.argmax(axis=1))).mean()) for each in held_out]
         ranking = np.argsort(np.negative(marks), kind="stable")
 
         report("Fitting the model", 0)
@@ -101,17 +105,11 @@ def train(
         classifier = TRAINERS[recipe.trainer].fit(problem, **grid[ranking[0]])
 
     evidence = held_out[ranking[0]]
-    calibration = calibrate(evidence, classes, weights)
+    calibration = calibrate(evidence, examples.classes(labels), examples.weights(labels))
     kept = examples.with_columns(recipe.features.columns(features.families))
     model = SoundModel(labels, features, scaling, classifier, calibration, kept.as_specimens(labels, rng))
-
-    answers = np.pad(calibration.log_odds(evidence), ((0, 0), (0, 1))).argmax(axis=1)
-    taken = {
-        kind: float((answers[examples.labels == kind] < len(labels)).mean())
-        for kind in sorted(set(examples.labels.tolist()) - set(labels))
-    }
     search = [(grid[place], marks[place]) for place in ranking]
-    return Outcome(model, search, confusion_matrix(classes, answers, sample_weight=weights), taken)
+    return Outcome(model, search, examples, probabilities(calibration.log_odds(evidence)))
 
 
 def folds(examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -168,6 +166,10 @@ def _without_idle_families(
             vectors=problem.vectors[:, columns], column_families=problem.column_families[columns]
         ),
     )
+
+
+def _confusion(examples: Examples, labels: tuple[str, ...], answers: np.ndarray) -> np.ndarray:
+    return confusion_matrix(examples.classes(labels), answers, sample_weight=examples.weights(labels))
 
 
 def _check_heard(examples: Examples, labels: tuple[str, ...]) -> None:

@@ -50,7 +50,9 @@ def by_sffs(problem: Problem) -> np.ndarray:
         similarities[family] = fit_templates(part).evidence(part.vectors, part.levels_db).T
 
     def criterion(families: frozenset[str]) -> float:
-        return roc_criterion(problem.memberships, sum(similarities[name] for name in sorted(families)))
+        return roc_criterion(
+            problem.memberships, np.mean([similarities[name] for name in sorted(families)], 0)
+        )
 
     return np.isin(problem.column_families, list(floating_search(similarities, criterion)))
 

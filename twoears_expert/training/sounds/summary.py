@@ -45,7 +45,9 @@ def _confusion_table(outcome: Outcome) -> Table:
 
 
 def _takings(outcome: Outcome) -> str:
-    shipped = {kind: share for kind, share in outcome.taken.items() if kind != UNKNOWN}
+    kinds, is_taken = outcome.examples.labels, outcome.answers < len(outcome.model.labels)
+    others = sorted(set(kinds.tolist()) - {*outcome.model.labels, UNKNOWN})
+    shipped = {kind: is_taken[kinds == kind].mean() for kind in others}
     if not shipped:
         return ""
     notable = [f"{kind} {share:.0%}" for kind, share in shipped.items() if share >= NOTABLE_SHARE]

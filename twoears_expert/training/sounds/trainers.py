@@ -22,7 +22,7 @@ def fit_templates(problem: Problem) -> Templates:
 
 
 TRAINERS = {
-    "svm": Trainer(fit_svm, {"cost": [0.3, 3], "sharpness": [0.7, 2]}),
+    "svm": Trainer(fit_svm, {"cost": [0.3, 3], "sharpness": [1, 2.5]}),
     "gmm": Trainer(fit_gmm, {"axes": [24, 48], "components": [1, 3]}),
     "lda": Trainer(fit_lda, {"ridge": [0.03, 0.3]}),
     "nalda": Trainer(fit_nalda, {"ridge": [0.03, 0.3]}),
