@@ -47,7 +47,7 @@ def sounds(
     from twoears_expert.training.sounds.audition import Audition
     from twoears_expert.training.sounds.clips import read_folder
     from twoears_expert.training.sounds.pipeline import Recipe, teach
-    from twoears_expert.training.sounds.summary import summary
+    from twoears_expert.training.sounds.summary import summary, takings
 
     check_writable(output, force)
     recipe = Recipe(FeatureSet.parse(features, block_s), trainer, select)
@@ -62,5 +62,5 @@ def sounds(
             lambda stage, share: progress.update(bar, description=stage, completed=share),
         )
     outcome.model.save(output, force)
-    Console().print(summary(outcome))
+    Console().print(summary(outcome), takings(outcome))
     typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")

@@ -12,7 +12,7 @@ from twoears_expert.hearing.what.classifiers import CLASSIFIERS, Axes, Classifie
 from twoears_expert.hearing.what.feature_set import FAMILIES, LONGEST_S, SHORTEST_BLOCK_S, FeatureSet
 
 DEFAULT_SOUND_MODEL = Path(__file__).parents[2] / "data" / "models" / "sounds.npz"
-KIND, FORMAT_VERSION = "sounds", 1
+KIND, FORMAT_VERSION = "sounds", 1  # a change to any feature family outdates both models and caches
 
 MOST_DEVIATIONS = 4  # so that one wild feature cannot outvote the rest
 HALF_PRECISION = ("supports",)  # the bulk of a file, and no finer than the features' own scatter
@@ -97,13 +97,18 @@ class SoundModel:
 
         features = FeatureSet(families, block_s)
         lengths = {"feature": len(features.column_families), "class": len(labels) + 1}
+        specimens = Specimens(**_arrays(file, Specimens.AXES, lengths))
+        has_classes = (
+            specimens.classes.dtype.kind == "i" and np.isin(specimens.classes, range(len(labels) + 1)).all()
+        )
+        file.require(has_classes, "a specimen belongs to no class")
         return cls(
             labels,
             features,
             Scaling(**_arrays(file, Scaling.AXES, lengths)),
             CLASSIFIERS[kind](**_arrays(file, CLASSIFIERS[kind].AXES, lengths)),
             Calibration(*file.numbers("calibration", len(Calibration._fields)).tolist()),
-            Specimens(**_arrays(file, Specimens.AXES, lengths)),
+            specimens,
         )
 
     def save(self, path: Path, overwrite: bool = False) -> None:

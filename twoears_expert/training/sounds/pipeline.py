@@ -105,7 +105,7 @@ def train(
         classifier = TRAINERS[recipe.trainer].fit(problem, **grid[ranking[0]])
 
     evidence = held_out[ranking[0]]
-    calibration = calibrate(evidence, examples.classes(labels), examples.weights(labels))
+    calibration = calibrate(evidence, examples.classes(labels), _expected_weights(examples, labels))
     kept = examples.with_columns(recipe.features.columns(features.families))
     model = SoundModel(labels, features, scaling, classifier, calibration, kept.as_specimens(labels, rng))
     search = [(grid[place], marks[place]) for place in ranking]
@@ -166,6 +166,14 @@ def _without_idle_families(
             vectors=problem.vectors[:, columns], column_families=problem.column_families[columns]
         ),
     )
+
+
+def _expected_weights(examples: Examples, labels: tuple[str, ...]) -> np.ndarray:
+    """Counter-examples of many kinds will be heard more often than any one class, though not in proportion:
+    people teach the sounds that they expect to hear."""
+    is_counter = examples.classes(labels) == len(labels)
+    kinds = len(set(examples.labels[is_counter]))
+    return examples.weights(labels) * np.where(is_counter, np.sqrt(kinds), 1)
 
 
 def _confusion(examples: Examples, labels: tuple[str, ...], answers: np.ndarray) -> np.ndarray:

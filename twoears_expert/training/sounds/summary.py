@@ -27,7 +27,7 @@ def summary(outcome: Outcome) -> Group:
         f"Named rightly in held-out recordings: {sensitivities(outcome.confusion)[:-1].mean():.1%}.",
         "Each row shows what that sound was taken for, in per cent:",
     ]
-    return Group(Text("\n".join(lines)), _confusion_table(outcome), Text(_takings(outcome)))
+    return Group(Text("\n".join(lines)), _confusion_table(outcome))
 
 
 def _confusion_table(outcome: Outcome) -> Table:
@@ -44,12 +44,16 @@ def _confusion_table(outcome: Outcome) -> Table:
     return table
 
 
-def _takings(outcome: Outcome) -> str:
+def takings(outcome: Outcome) -> Text:
+    """What a taught model costs the shipped classes."""
     kinds, is_taken = outcome.examples.labels, outcome.answers < len(outcome.model.labels)
     others = sorted(set(kinds.tolist()) - {*outcome.model.labels, UNKNOWN})
     shipped = {kind: is_taken[kinds == kind].mean() for kind in others}
     if not shipped:
-        return ""
+        return Text(
+            "It was not shown the shipped classes' sounds, and may take them. For that, keep to the default "
+            "--block-s and to features from the default set."
+        )
     notable = [f"{kind} {share:.0%}" for kind, share in shipped.items() if share >= NOTABLE_SHARE]
     detail = f" Most of all: {', '.join(notable)}." if notable else ""
-    return f"\nOf the shipped classes' sounds, it takes {np.mean(list(shipped.values())):.1%}.{detail}"
+    return Text(f"Of the shipped classes' sounds, it takes {np.mean(list(shipped.values())):.1%}.{detail}")
