@@ -11,7 +11,7 @@ from twoears_expert.hearing.who import DEFAULT_VOICE_MODEL
 from twoears_expert.training.voices.corpus import listed_people, training_venues
 from twoears_expert.training.voices.trainer import Recipe, train_voice_model
 
-EFFORT = 4
+EFFORT = 2
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):

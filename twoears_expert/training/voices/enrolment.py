@@ -11,9 +11,9 @@ import numpy as np
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.who import VoiceModel, Voiceprint
 from twoears_expert.training.event_scenes import find_events
-from twoears_expert.training.voices.meetings import PIECE_S, SHORTEST_EVENT_S, pieces
+from twoears_expert.training.voices.meetings import PIECE_S, pieces
 from twoears_expert.training.voices.people import People, dry_clips
-from twoears_expert.training.voices.venues import RandomVenues, Venue
+from twoears_expert.training.voices.venues import SHORTEST_EVENT_S, RandomVenues, Venue
 
 VENUES, REPLAYS = 16, 4
 LEAST_SPEECH_S = 1.0
@@ -62,7 +62,7 @@ def _replayed(
     prints = []
     for piece in pieces(dry_clips([mono]), rng):
         for number in rng.choice(len(venues), REPLAYS, replace=False):
-            if event := venues[number].hear(piece, model.requests, rng):
+            for event in venues[number].hear(piece, model.requests, rng):
                 heard = model.voiceprint(event)
                 prints.append(
                     Voiceprint(tuple(sums / REPLAYS for sums in heard.statistics), heard.speech_s / REPLAYS)

@@ -12,7 +12,6 @@ from twoears_expert.hearing.who.features import Speech, requests_for
 from twoears_expert.training.voices.venues import RandomVenues
 
 PIECE_S = (1.8, 3.2)
-SHORTEST_EVENT_S = 0.3
 
 Clips = Sequence[np.ndarray]  # of one person: mono, at 16 kHz, without silence at the ends
 
@@ -51,10 +50,8 @@ class Meetings:
             for voice in voices:
                 said = pieces(people[voice.person], self.rng)
                 for number in self.rng.permutation(len(said))[:turns]:
-                    event = venue.hear(
-                        resample_poly(said[number], 100, voice.speed_percent), requests, self.rng
-                    )
-                    if event and event.duration_s >= SHORTEST_EVENT_S:
+                    dry = resample_poly(said[number], 100, voice.speed_percent)
+                    for event in venue.hear(dry, requests, self.rng)[:1]:
                         yield Utterance(voice, meeting, Speech.of(event, self.features))
 
 
@@ -67,3 +64,7 @@ def pieces(clips: Clips, rng: np.random.Generator) -> list[np.ndarray]:
         joints = (np.arange(1, count) + rng.uniform(-0.3, 0.3)) * len(clip) / count
         cut += np.split(clip, joints.astype(int))
     return [piece for piece in cut if piece.any()]
+
+
+def duration_s(clips: Clips) -> float:
+    return sum(map(len, clips)) / SAMPLE_RATE

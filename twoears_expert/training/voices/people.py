@@ -10,7 +10,7 @@ from twoears_expert.formats.audio import read_audio, resample
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.training.dry_sounds import AUDIO_SUFFIXES
 from twoears_expert.training.event_scenes import trimmed
-from twoears_expert.training.voices.meetings import Clips
+from twoears_expert.training.voices.meetings import Clips, duration_s
 
 LEAST_AUDIO_S = 2.0
 
@@ -37,7 +37,7 @@ def dry_clips(recordings: list[np.ndarray]) -> Clips:
 def _read_person(home: Path) -> list[np.ndarray]:
     files = sorted(path for path in home.rglob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES)
     recordings = [read_recording(path) for path in files]
-    if (length_s := sum(map(len, dry_clips(recordings))) / SAMPLE_RATE) < LEAST_AUDIO_S:
+    if (length_s := duration_s(dry_clips(recordings))) < LEAST_AUDIO_S:
         raise TwoEarsError(
             f"{home} holds {length_s:.1f} s of sound, and a voice needs at least {LEAST_AUDIO_S:g} s "
             "(20 s is better). Add WAV, FLAC, Ogg or MP3 files of that person speaking."

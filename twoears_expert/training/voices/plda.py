@@ -8,7 +8,7 @@ from twoears_expert.hearing.who.methods import Plda
 
 SHRINKAGE = 0.1
 LEAST_VOICE_VARIANCE = 0.01
-# One voice in one meeting scatters less in simulation than it will in a real room.
+# Of the scatter between rooms, to be expected within one: colour drifts as people turn and lean.
 OTHER_ROOMS_SHARE = 0.3
 
 

@@ -8,12 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from twoears_expert.errors import TwoEarsError, suggestion
-from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.who import VoiceModel
 from twoears_expert.hearing.who.features import FEATURE_SETS
 from twoears_expert.hearing.who.methods import METHODS, GmmUbm, IVectorPlda, Method
-from twoears_expert.training.voices.calibration import Trial, fit_calibration, hold_trials
-from twoears_expert.training.voices.meetings import Clips, Meetings, Utterance, Voice
+from twoears_expert.training.voices.calibration import RAW_SCORE, Trial, fit_calibration, hold_trials
+from twoears_expert.training.voices.meetings import Clips, Meetings, Utterance, Voice, duration_s
 from twoears_expert.training.voices.mixtures import fit_ubm, fit_variability
 from twoears_expert.training.voices.people import People, dry_clips
 from twoears_expert.training.voices.plda import fit_plda
@@ -63,29 +62,28 @@ def train_voice_model(
             "A new model needs at least two people. Add some, or name others with --background."
         )
     people = [dry_clips(recordings) for recordings in speakers.values()]
-    trained_on = f"{len(people)} speakers"
     meetings = Meetings(recipe.features, venues or RandomVenues(), np.random.default_rng(recipe.seed))
     with threadpool_limits(1):  # the matrices are too small for threads to pay
-        guests = _guest_lists(people, recipe.effort, meetings.rng)
-        heard = list(meetings.hold(people, guests, TURNS, lambda share: report(0.6 * share)))
-        fitters = {name: _fitter(recipe.method, name, heard, meetings.rng) for name in recipe.features}
+        guests = guest_lists(people, recipe.effort, meetings.rng)
+        heard = list(meetings.hold(people, guests, TURNS, lambda share: report(0.4 * share)))
 
         def model_without(unmet: set[Voice], calibration: np.ndarray) -> VoiceModel:
-            kept = np.array([utterance.voice not in unmet for utterance in heard])
-            return VoiceModel({name: fit(kept) for name, fit in fitters.items()}, calibration, trained_on)
+            kept = [utterance for utterance in heard if utterance.voice not in unmet]
+            methods = {name: fit_method(recipe.method, name, kept, meetings.rng) for name in recipe.features}
+            return VoiceModel(methods, calibration, f"{len(people)} speakers")
 
         trials: list[Trial] = []
         for done, (unmet, tried) in enumerate(_folds(len(people))):
-            report(0.8 + 0.2 * done / FOLDS)
-            model = model_without(unmet, np.empty(0))
+            model = model_without(unmet, RAW_SCORE)
             # Neighbours in the list meet: people from different corpora are too easily told apart.
             for start in range(0, len(tried), GUESTS):
                 trials += hold_trials(model, people, tried[start : start + GUESTS], meetings)
+            report(0.4 + 0.5 * (done + 1) / FOLDS)
         return model_without(set(), fit_calibration(trials))
 
 
-def _guest_lists(people: Sequence[Clips], effort: float, rng: np.random.Generator) -> list[list[Voice]]:
-    shares = np.sqrt([sum(map(len, clips)) / SAMPLE_RATE for clips in people])
+def guest_lists(people: Sequence[Clips], effort: float, rng: np.random.Generator) -> list[list[Voice]]:
+    shares = np.sqrt([duration_s(clips) for clips in people])
     visits = np.ceil(
         effort * shares * max(VISITS_PER_ROOT_S, LEAST_VISITS / len(SPEEDS_PERCENT) / shares.sum())
     )
@@ -95,19 +93,16 @@ def _guest_lists(people: Sequence[Clips], effort: float, rng: np.random.Generato
     return [sorted({voices[number] for number in numbers}) for numbers in lists]
 
 
-def _fitter(
-    method: str, features: str, heard: Sequence[Utterance], rng: np.random.Generator
-) -> Callable[[np.ndarray], Method]:
-    """Fits what needs no labels now, and the rest on whichever utterances it is later told to keep."""
+def fit_method(method: str, features: str, heard: Sequence[Utterance], rng: np.random.Generator) -> Method:
     frames = [utterance.speech.frames[features] for utterance in heard]
     ubm = fit_ubm(frames, COMPONENTS[method], rng)
     if method == "gmm-ubm":
-        return lambda kept: GmmUbm(ubm)
+        return GmmUbm(ubm)
     variability = fit_variability(ubm, frames)
     directions = np.array([variability.direction(rows) for rows in frames])
     voices = np.unique([utterance.voice for utterance in heard], axis=0, return_inverse=True)[1]
     meetings = np.array([utterance.meeting for utterance in heard])
-    return lambda kept: IVectorPlda(variability, *fit_plda(directions[kept], voices[kept], meetings[kept]))
+    return IVectorPlda(variability, *fit_plda(directions, voices, meetings))
 
 
 def _folds(people: int) -> list[tuple[set[Voice], list[Voice]]]:

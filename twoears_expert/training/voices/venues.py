@@ -16,6 +16,7 @@ from twoears_expert.training.head_scenes import ROOM_SIZE_M
 from twoears_expert.world.room import Room
 
 LEAD, TRAIL = 4800, 2400  # samples of background alone, around a clip
+SHORTEST_EVENT_S = 0.3
 SEATS = 6
 BED_SAMPLES = 4 * SAMPLE_RATE
 MEETING_ROOMS = Conditions(rt60_s=(0.15, 0.9), distance_m=(0.5, 2.0), snr_db=(18, 35), colour_db=2.0)
@@ -36,15 +37,18 @@ class Venue:
 
     def hear(
         self, dry: np.ndarray, requests: Mapping[str, Request], rng: np.random.Generator
-    ) -> ProtoObject | None:
-        """The longest event that a 16 kHz mono clip makes from a random seat, if it makes any."""
+    ) -> list[ProtoObject]:
+        """The events that a 16 kHz mono clip makes from a random seat, longest first."""
         response = self.seats[rng.integers(len(self.seats))]
         size = fft.next_fast_len(len(dry) + max(response.shape[1], TRAIL), real=True)
         wet = fft.irfft(fft.rfft(dry, size) * fft.rfft(response, size), size)[:, : len(dry) + TRAIL]
         samples = rng.integers(len(self.bed)) + np.arange(LEAD + len(dry) + TRAIL)
         ears = self.bed.take(samples, axis=0, mode="wrap")
         ears[LEAD:] += unit_power(wet).T
-        return max(find_events(LEVEL * ears, requests), key=lambda event: event.duration_s, default=None)
+        events = [
+            event for event in find_events(LEVEL * ears, requests) if event.duration_s >= SHORTEST_EVENT_S
+        ]
+        return sorted(events, key=lambda event: -event.duration_s)
 
 
 @dataclass(frozen=True)
