@@ -4,14 +4,16 @@
 % Which sounds are sources.
 :- new_setting(source_count, estimated, [estimated, integer(1, 16)],
                "How many sources sound at once.").
-:- new_setting(notice_s, 0.02, number(0.005, 5),
+:- new_setting(notice_s, 0.04, number(0.005, 5),
                "How much recent sound a new direction needs before it is followed.").
 :- new_setting(audible_s, 0.08, number(0, 5),
                "How much recent sound a followed direction needs before it is taken for a source.").
-:- new_setting(expected_audible_s, 0.04, number(0, 5),
-               "How much it needs where source_count says that a source is there to be found.").
+:- new_setting(expected_share, 0.5, number(0.3, 1),
+               "Where source_count says that sources are there, this share of those two amounts is enough.").
 :- new_setting(echo_share, 0.15, number(0, 1),
                "Where the count is estimated, a sound below this share of the strongest may be an echo.").
+:- new_setting(echo_s, 0.25, number(0, 60),
+               "A source that has been heard for longer than this in all is no echo.").
 :- new_setting(pause_s, 0.4, number(0, 60),
                "How long after its last sound a source still counts as sounding.").
 :- new_setting(probation_s, 3, number(0, 600),
@@ -60,7 +62,7 @@
                "A head that moves less than this within a tick is still.").
 :- new_setting(scatter_deg, 1.8, number(0.5, 30),
                "The standard error of one glimpse from straight ahead.").
-:- new_setting(head_error, 0.07, number(0, 1),
+:- new_setting(head_error, 0.1, number(0, 1),
                "The share by which a head unlike the model's misjudges angles to the side.").
 :- new_setting(gate, 2, number(0.5, 10),
                "How many standard errors a glimpse may lie from a direction and still count for it.").

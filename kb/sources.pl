@@ -1,13 +1,22 @@
 % Which sounds are sources, and which are echoes, background, or one source heard twice.
 
+:- wording(lenience(share), "{share} × the usual amount of sound is needed").
+:- wording(echo(source, original), "{source} is an echo of {original}").
 :- wording(stronger(source, other), "{source} is stronger than {other}").
 
 %!  new_sound(?Azimuth, ?Mirror) is nondet.
 %   Enough sound has come from a direction that no source accounts for.
 new_sound(Azimuth, Mirror) :-
     stray_sound(Azimuth, Mirror, Heard),
+    lenience(Share),
     setting(notice_s, Enough),
-    Heard >= Enough.
+    Heard >= Share * Enough.
+
+lenience(1) :-
+    setting(source_count, estimated).
+lenience(Share) :-
+    \+ setting(source_count, estimated),
+    setting(expected_share, Share).
 
 %!  sounding(?Source) is nondet.
 sounding(Source) :-
@@ -19,15 +28,9 @@ sounding(Source) :-
 %!  stands_out(?Source) is nondet.
 stands_out(Source) :-
     heard_lately(Source, Heard),
+    lenience(Share),
     setting(audible_s, Enough),
-    Heard >= Enough,
-    \+ outshone(Source).
-stands_out(Source) :-
-    setting(source_count, Count),
-    number(Count),
-    heard_lately(Source, Heard),
-    setting(expected_audible_s, Enough),
-    Heard >= Enough,
+    Heard >= Share * Enough,
     \+ outshone(Source).
 
 %!  outshone(?Source) is nondet.
@@ -44,6 +47,21 @@ outshone(Source) :-
     heard_lately(Source, _),
     aggregate_all(count, stronger(_, Source), Stronger),
     Stronger >= Count.
+outshone(Source) :-
+    echo(Source, _).
+
+%!  echo(?Source, ?Original) is nondet.
+%   Little of it has been heard, and all of that while a far stronger source sounded.
+echo(Source, Original) :-
+    setting(source_count, estimated),
+    heard(Source, Less, First, Last),
+    setting(echo_s, Little),
+    Less < Little,
+    heard(Original, More, Earlier, Later),
+    setting(echo_share, Share),
+    Less < Share * More,
+    Earlier =< First,
+    Last =< Later.
 
 stronger(Source, Other) :-
     heard_lately(Other, Less),
@@ -63,15 +81,18 @@ doubtful(Source) :-
     believed(Source),
     heard(Source, Heard, _, _),
     setting(notice_s, Noticed),
-    Heard < Noticed.
+    Heard < Noticed / 4.
+doubtful(Source) :-
+    believed(Source),
+    echo(Source, _).
 
 %!  faded(?Source) is nondet.
-%   It was never taken for a source, and has fallen below the level at which it was noticed.
+%   It was never taken for a source, and has fallen far below the level at which it was noticed.
 faded(Source) :-
     heard_lately(Source, Heard),
     \+ believed(Source),
     setting(notice_s, Noticed),
-    Heard < Noticed / 2.
+    Heard < Noticed / 4.
 
 %!  duplicate(?Source, ?Original) is nondet.
 %   Two tracks have come to the same place. The one with less sound is the duplicate.
@@ -83,4 +104,4 @@ duplicate(Source, Original) :-
     likeliest(Source, Here, _),
     heard(Source, Less, _, _),
     heard(Original, More, _, _),
-    Less < More.
+    Less-Original @< More-Source.

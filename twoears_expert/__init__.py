@@ -7,11 +7,12 @@ if TYPE_CHECKING:
     from twoears_expert.errors import TwoEarsError
     from twoears_expert.frontend import features
     from twoears_expert.inquiry.run import open_run
+    from twoears_expert.inquiry.workbench import check_pack, compare_with_runs, init_pack, run_tests
     from twoears_expert.listener import Listener
     from twoears_expert.playback import listen_to
     from twoears_expert.sources.setup import Assumption
 
-__all__ = ["Assumption", "Listener", "TwoEarsError", "features", "listen_to", "open_run"]
+__all__ = ["Assumption", "Listener", "TwoEarsError", "check_pack", "compare_with_runs", "features", "init_pack", "listen_to", "open_run", "run_tests"]
 
 # Each name is imported when first used, so that `twoears --help` loads no NumPy and no Prolog.
 _HOMES = {
@@ -21,6 +22,7 @@ _HOMES = {
     "features": "frontend",
     "listen_to": "playback",
     "open_run": "inquiry.run",
+    **dict.fromkeys(["check_pack", "compare_with_runs", "init_pack", "run_tests"], "inquiry.workbench"),
 }
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from math import inf
 from typing import Any
 
 from twoears_expert.blackboard import Posting
@@ -54,11 +55,12 @@ class Scene:
 class SceneBuilder:
     """Give it a run's postings in order, as they are made or from a file."""
 
-    NAMES = frozenset({"located", "rival", "confidence", "head_moved", "direction"})
+    NAMES = frozenset({"located", "rival", "confidence", "head_moved", "heard", "direction"})
 
     def __init__(self) -> None:
         self._latest: list[Posting] = []
         self._turns: list[Turn] = []
+        self._last_heard_s: dict[Any, float] = {}
         self._paths: defaultdict[Any, list[tuple[float, list[float]]]] = defaultdict(list)
 
     def add(self, postings: Iterable[Posting]) -> None:
@@ -66,8 +68,11 @@ class SceneBuilder:
             name, args = posting.fact
             if name == "head_moved":
                 self._turns.append(Turn(*map(float, (args[2], args[0], args[1]))))
+            elif name == "heard":
+                self._last_heard_s[args[0]] = float(args[3])
             elif name == "direction":
-                self._extend_path(args[0], posting.time_s, float(args[1]))
+                if args[0] not in self._paths or posting.time_s <= self._last_heard_s.get(args[0], inf):
+                    self._extend_path(args[0], posting.time_s, float(args[1]))
             elif name in self.NAMES:
                 self._latest.append(posting)
                 if len(self._latest) > 1000:

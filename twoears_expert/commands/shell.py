@@ -14,31 +14,30 @@ from twoears_expert.errors import TwoEarsError, harmless, suggestion
 if TYPE_CHECKING:
     from twoears_expert.inquiry.session import Session
 
-ABOUT_THE_RUN = ("trace", "ask", "why", "why-not", "what-if")  # their RUN is the session's
 TAKES_PROLOG = ("ask", "why", "why-not", "assume", "without")  # which needs no quotes here
 _OPTION = re.compile(r"(?:^|\s)--[a-z]")
 
 
 def shell(path: opt.RunFile, knowledge: opt.Knowledge = None, models: opt.Models = None) -> None:
     """Question a run interactively, or from a pipe."""
-    from twoears_expert.commands.shell_commands import commands
+    from twoears_expert.commands.shell_commands import command_table
     from twoears_expert.inquiry.run import Run
     from twoears_expert.inquiry.session import Session
 
     session = Session(Run(path), opt.as_change(knowledge, models))
-    group: Any = typer.main.get_command(commands)
+    commands = command_table()
     is_interactive, has_failed = sys.stdin.isatty(), False
     if is_interactive:
         from twoears_expert.commands.prompt import typed_lines
 
-        lines: Iterator[str] = typed_lines(session, group.commands)
+        lines: Iterator[str] = typed_lines(session, commands)
     else:
         lines = iter(sys.stdin)
     for line in map(str.strip, lines):
         if line.removesuffix(".") in ("quit", "exit", "halt"):
             break
         try:
-            has_failed |= bool(line) and not line.startswith(("#", "%")) and _obey(line, session, group)
+            has_failed |= bool(line) and not line.startswith(("#", "%")) and _obey(line, session, commands)
         except (TwoEarsError, OSError) as error:
             has_failed = True
             typer.echo(f"Error: {harmless(str(error))}", err=True)
@@ -49,11 +48,11 @@ def shell(path: opt.RunFile, knowledge: opt.Knowledge = None, models: opt.Models
     raise typer.Exit(has_failed and not is_interactive)
 
 
-def _obey(line: str, session: "Session", group: Any) -> bool:
+def _obey(line: str, session: "Session", commands: dict[str, Any]) -> bool:
     """Returns whether the command failed."""
-    name, *words = arguments(line, list(group.commands), session)
+    name, *words = arguments(line, list(commands), session)
     try:
-        group.commands[name].main([*words], prog_name=name, obj=session)
+        commands[name].main(words, prog_name=name, obj=session)
     except SystemExit as ending:
         if ending.code == 130:  # how Typer reports Ctrl-C
             raise KeyboardInterrupt from None
@@ -84,12 +83,7 @@ def arguments(line: str, names: list[str], session: "Session") -> list[str]:
         first += [goal[1:-1] if is_quoted else goal] if goal else []
     elif name == "set":
         text = re.sub(r"\s*=\s*", "=", text)
-    return [
-        name,
-        *([str(session.original.path.resolve())] if name in ABOUT_THE_RUN else []),
-        *first,
-        *_words(text),
-    ]
+    return [name, *first, *_words(text)]
 
 
 def _words(text: str) -> list[str]:

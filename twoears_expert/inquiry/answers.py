@@ -63,12 +63,9 @@ def stays(record: Record, goal: Goal, at: Tick | None = None) -> list[Stay]:
         return _proved_stays(record, goal, at)
     where, values = matching(record, pattern)
     if at is not None:
-        where, values = (
-            f"{where} AND id <= ? AND (ended IS NULL OR ended > ?)",
-            [*values, at.last_id, at.proved_id],
-        )
-    found = posted_stays(record, record.file.postings(where, values))
-    return [stay for stay in found if at is None or stay.last.tick >= at.tick]
+        where += " AND id <= ? AND (ended IS NULL OR ended > ? OR id > ?)"  # as in Record.moment
+        values += [at.last_id, at.last_id, at.proved_id]
+    return list(posted_stays(record, record.file.postings(where, values)))
 
 
 def posted_stays(record: Record, postings: Iterable[Posting]) -> Iterator[Stay]:

@@ -47,7 +47,7 @@ def _predicates(knowledge: Knowledge) -> Iterator[Entry]:
     for indicator, group in groupby(in_order, key=lambda clause: clause.indicator):
         clauses = list(group)
         wording = knowledge.vocabulary.wordings.get(clauses[0].head.term.name)
-        name = f"{wording.name}({', '.join(wording.fields)})" if wording else indicator
+        name = f"{wording.name}({', '.join(wording.fields)})" if wording and wording.fields else indicator
         places, text = [str(clause.place) for clause in clauses], "\n".join(clause.text for clause in clauses)
         yield Entry("predicate", name, _plain(wording.sentence) if wording else "", places, text=text)
 

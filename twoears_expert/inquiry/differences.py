@@ -14,6 +14,7 @@ from twoears_expert.inquiry.record import FIRED, Record
 from twoears_expert.inquiry.why import Explainer
 from twoears_expert.inquiry.why_not import why_not
 from twoears_expert.reasoning.terms import written
+from twoears_expert.rulebook import RULES
 from twoears_expert.scene import Scene, Source, Turn
 
 SAME_PLACE_DEG = 10.0
@@ -83,13 +84,20 @@ def _turn_gap(old: Turn, new: Turn) -> float:
 
 
 def parting(old: Record, new: Record) -> list[Line]:
-    """The first fact that differs and, if that is not one, the first decision: each with its reasons."""
-    lines = []
+    """The first fact that differs and, if no rule made it, the first firing that does: each with its reasons."""
+    lines: list[Line] = []
     for where in (f"producer != '{ASSUMED}'", f"name = '{FIRED}'"):
-        if (time_s := _first_difference_s(old, new, where)) is not None:
-            lines.append(_explained(old, new, time_s, only_firings=bool(lines)))
-            if FIRED in lines[-1].goal:
-                break
+        if (time_s := _first_difference_s(old, new, where)) is None:
+            break
+        was, now = (_happenings(record, time_s, only_firings=bool(lines)) for record in (old, new))
+        odd = [(now[key], True) for key in now if key not in was] + [(was[key], False) for key in was if key not in now]
+        if not odd:
+            return [*lines, Line("note", "the same things happen in another order", time_s=time_s)]
+        posting, is_gained = min(odd, key=lambda pair: pair[0].id)
+        tick = new.tick_at(time_s)
+        lines.append(_gained(new, posting, tick) if is_gained else _lost(old, new, posting, tick))
+        if posting.producer == RULES:
+            break
     return lines
 
 
@@ -102,21 +110,6 @@ def _first_difference_s(old: Record, new: Record, where: str) -> float | None:
     return None
 
 
-def _explained(old: Record, new: Record, time_s: float, only_firings: bool) -> Line:
-    was, now = (_happenings(record, time_s, only_firings) for record in (old, new))
-    tick = new.tick_at(time_s)
-    if gained := [posting for key, posting in now.items() if key not in was]:
-        lost = [posting for key, posting in was.items() if key not in now]
-        if not lost or gained[0].id <= lost[0].id:
-            line = Explainer(new, full=False).root(gained[0], tick)
-            line.text = f"now: {line.text}"
-            return line
-    for key, posting in was.items():
-        if key not in now:
-            return _lost(old, new, posting, tick)
-    return Line("note", "the same things happen in another order", time_s=time_s)
-
-
 def _happenings(record: Record, time_s: float, only_firings: bool) -> dict[object, Posting]:
     postings = record.moment(record.tick_at(time_s))
     return {
@@ -124,6 +117,12 @@ def _happenings(record: Record, time_s: float, only_firings: bool) -> dict[objec
         for posting in postings
         if posting.producer != ASSUMED and (posting.fact.name == FIRED or not only_firings)
     }
+
+
+def _gained(new: Record, posting: Posting, tick: Tick) -> Line:
+    line = Explainer(new, full=False).root(posting, tick)
+    line.text = f"now: {line.text}"
+    return line
 
 
 def _lost(old: Record, new: Record, posting: Posting, tick: Tick) -> Line:

@@ -11,7 +11,7 @@ from math import exp, inf
 from typing import NamedTuple
 
 from twoears_expert.geometry import apart_deg, wrap_deg
-from twoears_expert.memory.peaks import Peak, Peaks
+from twoears_expert.memory.peaks import Peak, Peaks, blur
 
 UNCONTESTED_SHARE = 0.8
 LEAST_CLAIM_S = 0.01  # the standing of a track that has no sound of its own yet
@@ -90,8 +90,16 @@ class Bearings:
                         fit.direction.anchor = fit.direction.azimuth_deg, fit.direction.variance
 
     def strongest_stray(self) -> Peak | None:
-        claimed = {peak for track in self.tracks.values() for peak in track.shares}
-        return max((p for p in self.peaks.live if p not in claimed), key=lambda p: p.recent_s, default=None)
+        """Of the sounding peaks that no track has or lies beside, the one with the most recent sound."""
+        tuning, tracks = self.peaks.tuning, self.tracks.values()
+        claimed = {peak for track in tracks for peak in track.shares}
+        known_deg = [direction.azimuth_deg for track in tracks for direction in track.directions]
+        for peak in sorted(self.peaks.live, key=lambda peak: -peak.recent_s):
+            if peak not in claimed and self.peaks.time_s - peak.last_s <= tuning.pause_s:
+                sides_deg, near_deg = (peak.front_deg, peak.back_deg), tuning.same_place_deg * blur(peak.lateral_deg)
+                if all(apart_deg(side, known) > near_deg for side in sides_deg for known in known_deg):
+                    return peak
+        return None
 
     def share_out(self) -> None:
         """Give each peak to the tracks that fit it, favouring those that other peaks bear out."""
@@ -127,7 +135,7 @@ class Bearings:
 def _claim(track: Track, fits: list[Fit]) -> float:
     standing_s = [LEAST_CLAIM_S + direction.tally.sole_s for direction in track.directions]
     belief = sum(fit.likelihood * (LEAST_CLAIM_S + fit.direction.tally.sole_s) for fit in fits) / sum(standing_s)
-    return belief * (LEAST_CLAIM_S + track.own_s) ** 0.5
+    return belief * (LEAST_CLAIM_S + track.own_s)
 
 
 def _take_stock(track: Track) -> None:

@@ -22,6 +22,8 @@ class Tuning(NamedTuple):
     gate: float
     wander_deg: float
     memory_s: float
+    same_place_deg: float
+    pause_s: float
 
 
 class Glimpse(NamedTuple):
@@ -96,13 +98,17 @@ class Peaks:
         total = sum(weight for _, _, weight in claims)
         for peak, error_deg, weight in claims:
             self._credit(peak, glimpse, error_deg, glimpse.heard_s * weight / total, scatter)
-        return [peak for peak, _, _ in claims]
+        first, *others = sorted((peak for peak, _, _ in claims), key=lambda peak: -peak.heard_s)
+        for other in others:
+            if (first.lateral_deg - other.lateral_deg) ** 2 <= self.tuning.gate**2 * scatter:
+                self._merge(other, into=first)
+        return [peak for peak in (first, *others) if peak in self.live]
 
     def doubt(self, peak: Peak) -> float:
         """The variance of a peak's direction. A head unlike the model errs the same way all the time."""
         bias_deg = hypot(self.tuning.scatter_deg / 2, self.tuning.head_error * peak.lateral_deg)
-        scatter = self._scatter(peak.lateral_deg)
-        return bias_deg**2 * scatter**0.5 / self.tuning.scatter_deg + scatter * TYPICAL_GLIMPSE_S / (peak.heard_s + TYPICAL_GLIMPSE_S)
+        glimpses = 1 + peak.heard_s / TYPICAL_GLIMPSE_S
+        return bias_deg**2 * blur(peak.lateral_deg) + self._scatter(peak.lateral_deg) / glimpses
 
     def _credit(self, peak: Peak, glimpse: Glimpse, error_deg: float, heard_s: float, scatter: float) -> None:
         peak.heard_s += heard_s
@@ -115,6 +121,19 @@ class Peaks:
         peak.lateral_deg = min(max(peak.lateral_deg + gain * error_deg, -90), 90)
         peak.variance *= 1 - min(gain, 0.5)
 
+    def _merge(self, peak: Peak, into: Peak) -> None:
+        self.live.remove(peak)
+        into.heard_s += peak.heard_s
+        into.recent_s += peak.recent_s
+        into.front_s += peak.front_s
+        into.lateral_deg += (peak.lateral_deg - into.lateral_deg) * peak.recent_s / into.recent_s
+        into.first_s, into.last_s = min(into.first_s, peak.first_s), max(into.last_s, peak.last_s)
+
     def _scatter(self, lateral_deg: float) -> float:
-        """A glimpse's variance in square degrees: the ears' cues change ever less towards the side."""
-        return (self.tuning.scatter_deg / max(cos(radians(lateral_deg)), BROADSIDE_COSINE)) ** 2
+        """A glimpse's variance in square degrees."""
+        return (self.tuning.scatter_deg * blur(lateral_deg)) ** 2
+
+
+def blur(lateral_deg: float) -> float:
+    """How much coarser hearing is here than straight ahead: the ears' cues change ever less to the side."""
+    return 1 / max(cos(radians(lateral_deg)), BROADSIDE_COSINE)

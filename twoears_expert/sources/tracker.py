@@ -25,10 +25,9 @@ class Tracker(KnowledgeSource):
         bearings.advance(self.time_s)
         if self._obey_rules() | self._hear():
             bearings.share_out()
+            long_silent = {name: said for name, said in self._evidence.items() if not said[1]}
             self._evidence = {
-                name: (list(_evidence(name, track)), self._parents(track))
-                if track.shares or name not in self._evidence
-                else self._evidence[name]
+                name: (not track.shares and long_silent.get(name)) or (list(_evidence(name, track)), self._parents(track))
                 for name, track in bearings.tracks.items()
             }
         facts = {}
