@@ -45,7 +45,7 @@ def measured_venue(data: Path, place: tuple[str, float], rng: np.random.Generato
     return Venue.with_noise(read_head(data / place[0]).ir, noises, place[1])
 
 
-def test_speakers(data: Path) -> People:
+def unmet_speakers(data: Path) -> People:
     people = listed_people(data, "test")
     return {name: clips for name, clips in people.items() if len(clips) > ENROLLED_SENTENCES}
 
@@ -122,7 +122,7 @@ def uncalibrated_models(
 
 def methods(data: Path, rng: np.random.Generator) -> None:
     """The report's table 5.5: models trained for the free field, and then models trained for rooms."""
-    people, venues = test_speakers(data), training_venues(data)
+    people, venues = unmet_speakers(data), training_venues(data)
     free_field = replace(venues, heads=[read_head(data / ANECHOIC[0])], conditions=CLEAN)
     for place, training in ((ANECHOIC, free_field), (ROOM_A, venues)):
         venue = measured_venue(data, place, rng)
@@ -135,7 +135,7 @@ def methods(data: Path, rng: np.random.Generator) -> None:
 
 
 def shipped(data: Path, rng: np.random.Generator) -> None:
-    model, people = VoiceModel.load(DEFAULT_VOICE_MODEL), test_speakers(data)
+    model, people = VoiceModel.load(DEFAULT_VOICE_MODEL), unmet_speakers(data)
     enrolled = enrol(model, {name: clips[:ENROLLED_SENTENCES] for name, clips in people.items()}).enrolled
     row("place", "known from", "heard for", "equal error, %", "named, %", "Cllr", "Cllr at best")
     for place in (ANECHOIC, ROOM_A, ROOM_C):

@@ -9,7 +9,7 @@ from who.talkers import RATE, event_of, in_a_room, sentence
 from twoears_expert.commands.train_voices import voices
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.who import VoiceModel
-from twoears_expert.training.voices import trainer
+from twoears_expert.training.voices import enrolment, trainer
 
 
 def write(path, audio, rate=RATE):
@@ -31,7 +31,8 @@ def likenesses(folder, name):
 
 
 @pytest.fixture
-def team(tmp_path):
+def team(tmp_path, monkeypatch):
+    monkeypatch.setattr(enrolment, "VENUES", enrolment.REPLAYS)  # for speed
     write(tmp_path / "team" / "Zoë [b]" / "one.wav", resample_poly(sentence("female_1"), 3, 1), 3 * RATE)
     write(tmp_path / "team" / "Bo" / "monday" / "one.flac", sentence("male_1"))
     return tmp_path / "team"
@@ -66,6 +67,7 @@ def test_people_can_be_added_later(team):
 @pytest.mark.parametrize(("method", "features"), [("gmm-ubm", "gfcc"), ("i-vector", "average-ratemap")])
 def test_a_new_model_learns_from_the_people_themselves(team, method, features, monkeypatch):
     monkeypatch.setitem(trainer.COMPONENTS, method, 8)  # for speed
+    monkeypatch.setattr(trainer, "SPEEDS_PERCENT", (90, 100, 110))
     train(team, "--method", method, "--features", features, "--effort", 0.1)
     hers, his = likenesses(team, "female_2"), likenesses(team, "male_1")
     assert hers["Zoë [b]"] > his["Zoë [b]"]

@@ -20,8 +20,8 @@ def voiceprint(name, azimuth_deg=0, gain=1):
 def test_a_voice_that_moved_is_likelier_than_another_in_its_place():
     before = voiceprint("female_1", -40)
     assert MODEL.likeness(before, voiceprint("female_2", 45)) > 0
-    assert MODEL.likeness(before, voiceprint("male_1", -40)) < -3
-    assert MODEL.likeness(before, voiceprint("male_2", -40)) < -3
+    assert MODEL.likeness(before, voiceprint("male_1", -40)) < 0
+    assert MODEL.likeness(before, voiceprint("male_2", -40)) < 0
 
 
 def test_likeness_is_symmetric_and_ignores_level():

@@ -80,6 +80,7 @@ class VoiceModel:
             file.require(file.text(person) not in model.enrolled, "two people have the same name")
             statistics = tuple(_restored(np.ndarray, file, f"{person}.{features}") for features in methods)
             speech_s = float(file.numbers(f"{person}.speech_s"))
+            file.require(speech_s > 0, f"{person} has no speech")
             model.enrolled[file.text(person)] = Voiceprint(statistics, speech_s, from_elsewhere=True)
         file.require(model._works(), "its parts do not fit together")
         return model

@@ -33,9 +33,8 @@ def enrol(
         report(done / len(people))
         prints = []
         for audio in recordings:
-            prints += (
-                _as_recorded(model, audio) if audio.shape[1] == 2 else _replayed(model, audio, venues, rng)
-            )
+            is_binaural = audio.shape[1] == 2
+            prints += _as_recorded(model, audio) if is_binaural else _replayed(model, audio, venues, rng)
         if sum(voice.speech_s for voice in prints) < LEAST_SPEECH_S:
             raise TwoEarsError(
                 f"Less than {LEAST_SPEECH_S:g} s of {name}'s clips stands out from their background. "
@@ -64,7 +63,6 @@ def _replayed(
         for number in rng.choice(len(venues), REPLAYS, replace=False):
             for event in venues[number].hear(piece, model.requests, rng):
                 heard = model.voiceprint(event)
-                prints.append(
-                    Voiceprint(tuple(sums / REPLAYS for sums in heard.statistics), heard.speech_s / REPLAYS)
-                )
+                share = tuple(sums / REPLAYS for sums in heard.statistics)
+                prints.append(Voiceprint(share, heard.speech_s / REPLAYS))
     return prints

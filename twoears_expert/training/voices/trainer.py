@@ -73,12 +73,13 @@ def train_voice_model(
             return VoiceModel(methods, calibration, f"{len(people)} speakers")
 
         trials: list[Trial] = []
-        for done, (unmet, tried) in enumerate(_folds(len(people))):
+        folds = _folds(len(people))
+        for done, (unmet, tried) in enumerate(folds):
             model = model_without(unmet, RAW_SCORE)
             # Neighbours in the list meet: people from different corpora are too easily told apart.
             for start in range(0, len(tried), GUESTS):
                 trials += hold_trials(model, people, tried[start : start + GUESTS], meetings)
-            report(0.4 + 0.5 * (done + 1) / FOLDS)
+            report(0.4 + 0.5 * (done + 1) / len(folds))
         return model_without(set(), fit_calibration(trials))
 
 
