@@ -162,7 +162,7 @@ def test_a_doctored_run_executes_nothing(demo_path, tmp_path, where):
         elif where == "shipped python":
             rules[0][1] += f"\nopen('{marker}', 'w')\n"
         else:
-            kb[0][1] += f"\n{'' if where == 'directive' else 'turned(1)'} :- {goal}.\n"
+            kb[-1][1] += f"\n{'' if where == 'directive' else 'turned(1)'} :- {goal}.\n"
         database.executemany(
             "UPDATE about SET json = ? WHERE key = ?", [(json.dumps(v), k) for k, v in about.items()]
         )

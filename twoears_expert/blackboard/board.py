@@ -85,6 +85,11 @@ class Blackboard:
         for fact in [fact for offers in self._offers.values() for fact in offers]:
             self._restore(fact)
 
+    def drop_unposted(self, producer: str) -> None:
+        """Forget what a producer offers but has not got onto the board, until it says so again."""
+        posted = {fact for fact, posting in self.current.items() if posting.producer == producer}
+        self._offers[producer] = {fact: why for fact, why in self._offers[producer].items() if fact in posted}
+
     def take_journal(self) -> list[Posting]:
         """Everything posted since the last call."""
         journal, self._journal = self._journal, []

@@ -63,7 +63,7 @@ class Change:
             packs=packs,
             changed_settings={**recorded.changed_settings, **self.settings},
             assumptions=recorded.assumptions + self.assumptions,
-            disabled=tuple(dict.fromkeys(recorded.disabled + self.disabled)),
+            disabled=recorded.disabled + self.disabled,
         )
         return setup, notes
 

@@ -171,9 +171,9 @@ class Explainer:
         )
         if self._full and self._depth < DEEPEST and self._is_new(posting.id):
             self._depth += 1
-            line.because = [
-                self.posting(parent, record.tick_of(posting.id)) for parent in record.parents(posting)
-            ]
+            for parent in record.parents(posting):
+                line.because.append(reason := self.posting(parent, record.tick_of(parent.id)))
+                reason.time_s = parent.time_s
             self._depth -= 1
         return line
 

@@ -1,5 +1,6 @@
 """Why a goal did not hold: the clauses and rules that came nearest, at the moment when they did."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,7 +71,7 @@ def _nearest_tick(record: Record, goal: Goal, thorough: bool) -> tuple[Tick, int
 
 
 def _aimed(record: Record, goal: Goal, postings: list[Posting]) -> str:
-    """The goal with each angle moved to the nearest that was considered: nothing is ever at just 30°."""
+    """The goal with each angle moved to a nearby one that was considered: nothing is ever at just 30°."""
     types, pattern = record.knowledge.types, record.knowledge.as_pattern(goal)
     if pattern is None or not any(isinstance(value, int | float) for value in pattern.args):
         return goal.text
@@ -85,8 +86,8 @@ def _aimed(record: Record, goal: Goal, postings: list[Posting]) -> str:
     def meant(field: str, value: Any) -> Any:
         if not field.endswith("_deg") or not isinstance(value, int | float):
             return value
-        gap_deg, nearest = min(((apart_deg(angle, value), angle) for angle in considered), default=(0, value))
-        return nearest if gap_deg <= MEANT_WITHIN_DEG else value
+        near = Counter(angle for angle in considered if apart_deg(angle, value) <= MEANT_WITHIN_DEG)
+        return max(near, key=lambda angle: (near[angle], -apart_deg(angle, value)), default=value)
 
     args = tuple(map(meant, types[pattern.name].fields, pattern.args))
     return goal.text if args == pattern.args else written(Term(pattern.name, args))
@@ -155,7 +156,8 @@ class _Narrator:
             Line("fact", f"but {record.say(as_goal(other))}") for other in failure.get("instead", [])
         ]
         if failure["kind"] == "unproved":
-            line.because += self._unproved(goal, failure["attempts"], is_nearest, line)
+            below = self._unproved(goal, failure["attempts"], is_nearest, line)
+            line.because += below
             return [*self._reasons(attempt["steps"], shallow=True)[: None if self._full else 0], line]
         blockers = self._reasons(failure.get("steps", []), shallow=not is_nearest)
         settings = [*attempt["settings"], *_settings_in(attempt["steps"]), *_settings_below(blockers)]
@@ -170,6 +172,10 @@ class _Narrator:
         declared = record.knowledge.types.get(goal.name)
         if declared and any(_covers(pattern, goal) for pattern in record.withheld(self._tick)):
             return [Line("note", "the run was made without this fact", "assumed")]
+        if attempts and self._told:
+            line.because = []  # what holds instead is said at the top and at the bottom
+        if not attempts and line.because:
+            return []
         if not attempts:
             measured = declared and declared.level == "measurement"
             return [

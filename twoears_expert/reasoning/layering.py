@@ -108,7 +108,7 @@ def lay_packs(packs: Sequence[Pack], disabled: Iterable[str], run_python: bool) 
     layers = Layers()
     for pack in packs:
         layers.lay(pack, run_python)
-    for target in disabled if not layers.problems else ():
+    for target in dict.fromkeys(disabled) if not layers.problems else ():
         layers.disable(target, must_exist=run_python)
     return layers
 

@@ -4,6 +4,7 @@ pyswip's own conversion of terms loses information and its open queries outlive 
 request is one locked call that takes escaped text and returns JSON.
 """
 
+import atexit
 import json
 import sys
 import threading
@@ -100,6 +101,7 @@ def _imported() -> Any:
         raise TwoEarsError(MISSING) from error
     finally:
         sys.exit = exit_  # pyswip wraps it, and would then fail on sys.exit("a message")
+    atexit.unregister(pyswip.core.cleanupProlog)  # it only frees memory, and waits for every thread first
     return pyswip
 
 

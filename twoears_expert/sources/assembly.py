@@ -68,6 +68,8 @@ class Assembly:
         if in_force != self._in_force:
             self._in_force = in_force
             active = [pair for pair, applies in zip(self._assumptions, in_force, strict=True) if applies]
+            for name in self.sensors:  # a run stores only what was posted, and a replay must go alike
+                self.board.drop_unposted(name)
             self.board.hide(pattern for assumption, pattern in active if not assumption.holds)
             self.board.state(ASSUMED, {Fact.of(name, *args): () for one, (name, args) in active if one.holds})
 
