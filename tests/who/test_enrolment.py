@@ -44,7 +44,7 @@ def test_an_enrolled_person_is_known_by_other_words(team, is_binaural):
         write(team / "Zoë [b]" / "one.wav", in_a_room(sentence("female_1"), 50))
     assert "Zoë [b]" in train(team)
     found = likenesses(team, "female_2")
-    assert found["Zoë [b]"] > 0 > found["Bo"]
+    assert found["Zoë [b]"] > max(found["Bo"], 0) + 3
 
 
 def test_one_microphone_on_two_channels_is_mono_and_replays_add_no_speech(team):
