@@ -14,9 +14,11 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.who import VoiceModel, Voiceprint
 from twoears_expert.hearing.who.features import Speech
 from twoears_expert.hearing.who.voice_model import CALIBRATION_TERMS
+from twoears_expert.training.voices.enrolment import REPLAYS, averaged
 from twoears_expert.training.voices.meetings import Clips, Meetings, Voice, duration_s, pieces
 
 TURNS = 6
+EARLIER, LATER = 0, 1
 # People who say more show more of how a voice varies, so they are tried in more venues, and count for more.
 AUDIO_PER_VENUE_S, VENUE_RANGE = 10.0, (2, 8)
 RAW_SCORE = np.tile(np.eye(1, CALIBRATION_TERMS), (2, 1))  # stands in for a calibration until there is one
@@ -32,7 +34,7 @@ class Trial(NamedTuple):
 def hold_trials(
     model: VoiceModel, people: Sequence[Clips], voices: Sequence[Voice], meetings: Meetings
 ) -> Iterator[Trial]:
-    """Each voice's earlier words against everyone's later ones, in the same venue and in the next."""
+    """Each voice's earlier words against everyone's later ones, in the same venue and in others."""
     said = [pieces(people[voice.person], meetings.rng) for voice in voices]
     halves = [half for own in said for half in (own[: len(own) // 2], own[len(own) // 2 :])]
     venues = int(np.clip(np.mean([duration_s(own) for own in said]) / AUDIO_PER_VENUE_S, *VENUE_RANGE))
@@ -42,11 +44,15 @@ def hold_trials(
         heard[venue, *divmod(guest.person, 2)].append(speech)
     prints = {key: _short_to_long(model, speeches, meetings.rng) for key, speeches in heard.items()}
 
-    for (venue, one, half), (other_venue, other, other_half) in product(prints, prints):
-        if half < other_half and other_venue in (venue, (venue + 1) % venues):
-            same_room = venue == other_venue
-            for first, second in product(prints[venue, one, half], prints[other_venue, other, other_half]):
-                yield Trial(same_room, one == other, model.evidence(first, second, same_room))
+    for venue, one in product(range(venues), range(len(voices))):
+        here = prints.get((venue, one, EARLIER), [])
+        elsewhere = [prints[key] for key in prints if key[0] != venue and key[1:] == (one, EARLIER)]
+        # Enrolment averages a few venues out of a print, which brings it nearer to everybody.
+        enrolled = [averaged(versions[:REPLAYS]) for versions in zip(*elsewhere, strict=True)]
+        for other in range(len(voices)):
+            for same_room, known in ((True, here), (False, enrolled)):
+                for first, second in product(known, prints.get((venue, other, LATER), [])):
+                    yield Trial(same_room, one == other, model.evidence(first, second, same_room))
 
 
 def _short_to_long(model: VoiceModel, speeches: list[Speech], rng: np.random.Generator) -> list[Voiceprint]:

@@ -57,12 +57,16 @@ def _as_recorded(model: VoiceModel, ears: np.ndarray) -> list[Voiceprint]:
 def _replayed(
     model: VoiceModel, mono: np.ndarray, venues: Sequence[Venue], rng: np.random.Generator
 ) -> list[Voiceprint]:
-    """Hearing it in several venues averages them out, but must not count as more speech."""
     prints = []
     for piece in pieces(dry_clips([mono]), rng):
-        for number in rng.choice(len(venues), REPLAYS, replace=False):
-            for event in venues[number].hear(piece, model.requests, rng):
-                heard = model.voiceprint(event)
-                share = tuple(sums / REPLAYS for sums in heard.statistics)
-                prints.append(Voiceprint(share, heard.speech_s / REPLAYS))
+        chosen = rng.choice(len(venues), REPLAYS, replace=False)
+        hearings = [venues[number].hear(piece, model.requests, rng) for number in chosen]
+        if versions := [reduce(add, map(model.voiceprint, events)) for events in hearings if events]:
+            prints.append(averaged(versions))
     return prints
+
+
+def averaged(versions: Sequence[Voiceprint]) -> Voiceprint:
+    """Hearing the same words in several venues evens the venues out, but must not count as more speech."""
+    total, count = reduce(add, versions), len(versions)
+    return Voiceprint(tuple(sums / count for sums in total.statistics), total.speech_s / count)
