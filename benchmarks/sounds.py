@@ -11,7 +11,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from sounds_trials import Trials, figures, main_name, options, row, seconds_by_name, table, unsexed, verdict
+from sounds_trials import (
+    Trials,
+    figures,
+    main_name,
+    options,
+    row,
+    seconds_by_name,
+    speech_score,
+    table,
+    unsexed,
+    verdict,
+)
 
 from twoears_expert.frontend import FrontEnd, Request
 from twoears_expert.hearing.events import REQUESTS, SAMPLE_RATE, Segmenter
@@ -107,6 +118,19 @@ def thresholds(args: Namespace, trials: Trials) -> None:
             1 - right - refused,
             np.mean(guesses == UNKNOWN),
             np.mean(guesses == "speech"),
+        )
+
+    table("speech threshold", "speech kept", "others not speech", "strangers not speech")
+    others = [scores for label, each in known.items() if label != "speech" for scores in each]
+    speech, other, stranger = (
+        np.array(list(map(speech_score, each))) for each in (known["speech"], others, strange)
+    )
+    for threshold in THRESHOLDS:
+        row(
+            f"{threshold:g}",
+            np.mean(speech >= threshold),
+            np.mean(other < threshold),
+            np.mean(stranger < threshold),
         )
 
     table("top probability", "mean", "right")

@@ -50,11 +50,15 @@ def unsexed(label: str) -> str:
     return "speech" if label.endswith("speech") else label
 
 
+def speech_score(scores: dict[str, float]) -> float:
+    return scores["female_speech"] + scores["male_speech"]
+
+
 def verdict(scores: dict[str, float], threshold: float = NAME_THRESHOLD) -> str:
     """Stands in for the knowledge base, which judges at run time."""
-    others = {label: score for label, score in scores.items() if unsexed(label) != "speech"}
-    if sum(scores.values()) - sum(others.values()) >= SPEECH_THRESHOLD:
+    if speech_score(scores) >= SPEECH_THRESHOLD:
         return "speech"
+    others = {label: score for label, score in scores.items() if unsexed(label) != "speech"}
     best = max(others, key=others.__getitem__)
     return best if others[best] >= threshold else UNKNOWN
 

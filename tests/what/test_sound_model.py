@@ -70,7 +70,8 @@ def test_a_spoilt_file_is_refused(tmp_path, name, spoil, complaint):
 
 
 def test_naming_needs_none_of_the_training_libraries():
-    code = "import sys, twoears_expert.hearing.what as w; w.SoundModel.load(w.DEFAULT_SOUND_MODEL); print(*sys.modules)"
+    code = "import sys; from twoears_expert.hearing.what import *; SoundModel.load(DEFAULT_SOUND_MODEL)"
+    code += "; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "twoears_expert.hearing.what" in modules.split()
     assert not {"sklearn", "scipy.stats"} & set(modules.split())

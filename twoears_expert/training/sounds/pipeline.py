@@ -169,8 +169,10 @@ def _without_idle_families(
 
 
 def _expected_weights(examples: Examples, labels: tuple[str, ...]) -> np.ndarray:
-    """Counter-examples of many kinds will be heard more often than any one class, though not in proportion:
-    people teach the sounds that they expect to hear."""
+    """Counter-examples of many kinds will be heard more often than any one class.
+
+    Not in proportion, though, since people teach the sounds that they expect to hear.
+    """
     is_counter = examples.classes(labels) == len(labels)
     kinds = len(set(examples.labels[is_counter]))
     return examples.weights(labels) * np.where(is_counter, np.sqrt(kinds), 1)
