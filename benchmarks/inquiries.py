@@ -32,7 +32,9 @@ def record_conversation(folder: Path, minutes: float) -> Path:
 
     scene = f"duration_s = {len(VOICES) * TURN_S}\nsample_rate = 48000\n[room]\n[noise]\n"
     for turn, (voice, azimuth_deg) in enumerate(VOICES):
-        scene += f'[[source]]\nsound = "{voice}"\nazimuth_deg = {azimuth_deg}\nstart_s = {turn * TURN_S + 0.5}\n'
+        scene += (
+            f'[[source]]\nsound = "{voice}"\nazimuth_deg = {azimuth_deg}\nstart_s = {turn * TURN_S + 0.5}\n'
+        )
     (folder / "round.toml").write_text(scene)
     render_scene(folder / "round.toml", folder / "round.wav", None, overwrite=False)
     audio, rate = soundfile.read(folder / "round.wav")
@@ -52,7 +54,9 @@ def seconds(job: Callable[[], object], repeats: int = 3) -> float:
 
 
 def twoears(*arguments: object) -> None:
-    subprocess.run([Path(sys.executable).with_name("twoears"), *map(str, arguments)], check=True, capture_output=True)
+    subprocess.run(
+        [Path(sys.executable).with_name("twoears"), *map(str, arguments)], check=True, capture_output=True
+    )
 
 
 if __name__ == "__main__":
@@ -64,7 +68,8 @@ if __name__ == "__main__":
         print("| question | in the shell | from a cold start |\n|---|---|---|")
         for verb, goal in QUESTIONS:
             warm_s = seconds(partial(getattr(run, verb.replace("-", "_")), goal))
-            print(f"| `{verb} '{goal}'` | {1000 * warm_s:.0f} ms | {seconds(partial(twoears, verb, path, goal)):.2f} s |")
+            cold_s = seconds(partial(twoears, verb, path, goal))
+            print(f"| `{verb} '{goal}'` | {1000 * warm_s:.0f} ms | {cold_s:.2f} s |")
         print(f"| `--help` | | {seconds(partial(twoears, '--help')):.2f} s |")
         assert run.what_if(settings={"rival_ratio": 0.5}).fidelity == "replay"
         replay_s = seconds(lambda: str(run.what_if(settings={"rival_ratio": 0.5})))

@@ -37,7 +37,10 @@ class Venue(NamedTuple):
 
 def measured_venues(data: Path) -> list[Venue]:
     heads = {path.stem: read_head(path) for path in sorted(data.glob("rooms/*.npz"))}
-    return [Venue(name, head.nearest, *((180, 90) if head.covers_circle else (60, 30))) for name, head in heads.items()]
+    return [
+        Venue(name, head.nearest, *((180, 90) if head.covers_circle else (60, 30)))
+        for name, head in heads.items()
+    ]
 
 
 def simulated_venues(data: Path) -> list[Venue]:
@@ -49,7 +52,9 @@ def simulated_venues(data: Path) -> list[Venue]:
     def venue(number: int, rt60_s: float, limits_deg: tuple[int, int]) -> Venue:
         head, room = centred(interpolated(heads[number])), Room(rt60_s, (8.0, 6.5, 3.0), (3.6, 3.0, 1.6))
         tail = room.tail(head, rng)
-        return Venue(f"head {number}, {rt60_s} s", cache(lambda deg: room.response(head, deg, tail, 0.8)), *limits_deg)
+        return Venue(
+            f"head {number}, {rt60_s} s", cache(lambda deg: room.response(head, deg, tail, 0.8)), *limits_deg
+        )
 
     frontal, around = (60, 30), (180, 90)
     plan = [(0.15, around), (0.5, frontal), (0.3, frontal), (0.15, frontal), (0.2, around), (0.6, frontal)]
@@ -58,14 +63,26 @@ def simulated_venues(data: Path) -> list[Venue]:
 
 def passages(data: Path, split: str) -> list[np.ndarray]:
     with (data / "speech.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["split"] == split and row["speaker"].startswith("libri")]
-    return [dry for row in rows[:80] if len(dry := soundfile.read(data / row["path"])[0]) > 2 * SECONDS * RATE]
+        rows = [
+            row
+            for row in csv.DictReader(file)
+            if row["split"] == split and row["speaker"].startswith("libri")
+        ]
+    return [
+        dry for row in rows[:80] if len(dry := soundfile.read(data / row["path"])[0]) > 2 * SECONDS * RATE
+    ]
 
 
-def draw_talkers(venue: Venue, count: int, speech: list[np.ndarray], rng: np.random.Generator) -> dict[int, np.ndarray]:
+def draw_talkers(
+    venue: Venue, count: int, speech: list[np.ndarray], rng: np.random.Generator
+) -> dict[int, np.ndarray]:
     talkers: dict[int, np.ndarray] = {}
     for index in rng.choice(len(speech), count, replace=False):
-        free = [deg for deg in range(-venue.widest_deg, venue.widest_deg + 1, 5) if all(apart_deg(deg, other) >= LEAST_GAP_DEG for other in talkers)]
+        free = [
+            deg
+            for deg in range(-venue.widest_deg, venue.widest_deg + 1, 5)
+            if all(apart_deg(deg, other) >= LEAST_GAP_DEG for other in talkers)
+        ]
         dry = speech[index][rng.integers(len(speech[index]) - SECONDS * RATE) :][: SECONDS * RATE]
         talkers[int(rng.choice(free))] = 0.05 * dry / dry.std()
     return talkers
@@ -74,7 +91,10 @@ def draw_talkers(venue: Venue, count: int, speech: list[np.ndarray], rng: np.ran
 def listen(venue: Venue, talkers: dict[int, np.ndarray], neck_deg: int, **options) -> Scene:
     @cache
     def ears(head_deg: float) -> np.ndarray:
-        wet = (fftconvolve(dry[:, None], venue.response(deg - head_deg).T, axes=0) for deg, dry in talkers.items())
+        wet = (
+            fftconvolve(dry[:, None], venue.response(deg - head_deg).T, axes=0)
+            for deg, dry in talkers.items()
+        )
         return sum(one[: SECONDS * RATE] for one in wet)
 
     listener, head_deg = Listener(RATE, (-neck_deg, neck_deg), **options), 0.0
@@ -87,13 +107,18 @@ def listen(venue: Venue, talkers: dict[int, np.ndarray], neck_deg: int, **option
 def share_placed(scene: Scene, truth_deg: list[int]) -> float:
     surest = sorted(scene.sources, key=lambda source: -source.confidence)[: len(truth_deg)]
     hits = (
-        sum(apart_deg(source.azimuth_deg, deg) <= TOLERANCE_DEG for source, deg in zip(surest, order, strict=False))
+        sum(
+            apart_deg(source.azimuth_deg, deg) <= TOLERANCE_DEG
+            for source, deg in zip(surest, order, strict=False)
+        )
         for order in permutations(truth_deg)
     )
     return max(hits) / len(truth_deg)
 
 
-def measure(venue: Venue, count: int, speech: list[np.ndarray], trials: int, settings: dict[str, str]) -> np.ndarray:
+def measure(
+    venue: Venue, count: int, speech: list[np.ndarray], trials: int, settings: dict[str, str]
+) -> np.ndarray:
     """Percent placed when the count is given, and percent of scenes counted right when it is not."""
     rng, scores = np.random.default_rng([count, *venue.name.encode()]), []
     for _ in range(trials):
@@ -115,6 +140,8 @@ if __name__ == "__main__":
     settings, table = dict(text.split("=") for text in args.set), []
     print("| room | placed, 1 / 2 / 3 talkers | counted, 1 / 2 / 3 talkers |\n|---|---|---|")
     for venue in (simulated_venues if args.development else measured_venues)(args.data):
-        table.append(np.transpose([measure(venue, count, speech, args.trials, settings) for count in (1, 2, 3)]))
+        table.append(
+            np.transpose([measure(venue, count, speech, args.trials, settings) for count in (1, 2, 3)])
+        )
         print(f"| {venue.name} |", *(" / ".join(f"{share:.0f}" for share in row) + " |" for row in table[-1]))
     print("| mean | {:.1f} | {:.1f} |".format(*np.mean(table, axis=(0, 2))))

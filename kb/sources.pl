@@ -1,6 +1,6 @@
 % Which sounds are sources, and which are echoes, background, or one source heard twice.
 
-:- wording(lenience(share), "{share} × the usual amount of sound is needed").
+:- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
 :- wording(stronger(source, other), "{source} is stronger than {other}").
 
@@ -8,15 +8,18 @@
 %   Enough sound has come from a direction that no source accounts for.
 new_sound(Azimuth, Mirror) :-
     stray_sound(Azimuth, Mirror, Heard),
-    lenience(Share),
     setting(notice_s, Enough),
+    Heard >= Enough.
+new_sound(Azimuth, Mirror) :-
+    count_is_given,
+    stray_sound(Azimuth, Mirror, Heard),
+    setting(notice_s, Enough),
+    setting(expected_share, Share),
     Heard >= Share * Enough.
 
-lenience(1) :-
-    setting(source_count, estimated).
-lenience(Share) :-
-    \+ setting(source_count, estimated),
-    setting(expected_share, Share).
+count_is_given :-
+    setting(source_count, Count),
+    Count \== estimated.
 
 %!  sounding(?Source) is nondet.
 sounding(Source) :-
@@ -28,8 +31,14 @@ sounding(Source) :-
 %!  stands_out(?Source) is nondet.
 stands_out(Source) :-
     heard_lately(Source, Heard),
-    lenience(Share),
     setting(audible_s, Enough),
+    Heard >= Enough,
+    \+ outshone(Source).
+stands_out(Source) :-
+    count_is_given,
+    heard_lately(Source, Heard),
+    setting(audible_s, Enough),
+    setting(expected_share, Share),
     Heard >= Share * Enough,
     \+ outshone(Source).
 
@@ -42,8 +51,8 @@ outshone(Source) :-
     setting(echo_share, Share),
     Heard < Share * Strongest.
 outshone(Source) :-
+    count_is_given,
     setting(source_count, Count),
-    number(Count),
     heard_lately(Source, _),
     aggregate_all(count, stronger(_, Source), Stronger),
     Stronger >= Count.

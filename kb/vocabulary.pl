@@ -18,7 +18,7 @@
 :- new_fact(measurement, direction(source, azimuth_deg, heard_s, favour),
             "{heard_s} of {source}'s sound fits {azimuth_deg} (favour {favour})").
 :- new_fact(measurement, told_apart(source, azimuth_deg, mirror_deg, for_s, against_s),
-            "since the head moved, {for_s} of {source}'s sound fits {azimuth_deg} alone, and {against_s} fits {mirror_deg}").
+            "after a turn, {for_s} of {source} fits only {azimuth_deg}, and {against_s} only {mirror_deg}").
 :- new_fact(measurement, heard(source, heard_s, first_s, last_s),
             "{source} was heard for {heard_s} between {first_s} and {last_s}").
 :- new_fact(measurement, heard_lately(source, heard_s), "{source} was heard for {heard_s} lately").

@@ -12,7 +12,18 @@ if TYPE_CHECKING:
     from twoears_expert.playback import listen_to
     from twoears_expert.sources.setup import Assumption
 
-__all__ = ["Assumption", "Listener", "TwoEarsError", "check_pack", "compare_with_runs", "features", "init_pack", "listen_to", "open_run", "run_tests"]
+__all__ = [
+    "Assumption",
+    "Listener",
+    "TwoEarsError",
+    "check_pack",
+    "compare_with_runs",
+    "features",
+    "init_pack",
+    "listen_to",
+    "open_run",
+    "run_tests",
+]
 
 # Each name is imported when first used, so that `twoears --help` loads no NumPy and no Prolog.
 _HOMES = {

@@ -92,7 +92,7 @@ class Listener:
     ) -> None:
         if setup.sample_rate < LOWEST_RATE_HZ:
             raise TwoEarsError(
-                f"A sample rate of {setup.sample_rate} Hz is too low. Give it in hertz, from {LOWEST_RATE_HZ}."
+                f"{setup.sample_rate} Hz is too low a sample rate. Give it in hertz, from {LOWEST_RATE_HZ}."
             )
         if keep_input and run is None:
             raise TwoEarsError("The input can only be kept in a run. Name a file for the run too.")

@@ -109,7 +109,7 @@ def rule(
             isinstance(inner, Description) or (isinstance(condition, TEST) and callable(condition.function))
         ):
             raise TwoEarsError(
-                "A rule's conditions are fact.NAME(...), setting(...), NOT(fact.NAME(...)) and TEST(lambda ...)."
+                "A condition is fact.NAME(...), setting(...), NOT(fact.NAME(...)) or TEST(lambda ...)."
             )
     if not isinstance(salience, int):
         raise TwoEarsError(f"A rule's salience is a whole number, not {salience!r}.")

@@ -74,7 +74,10 @@ def test_a_user_s_words_are_not_markup(pack):
 
 
 def test_a_mistake_is_one_line_on_stderr_and_help_loads_nothing_heavy():
-    code = "import sys, atexit; atexit.register(lambda: print('numpy' in sys.modules)); from twoears_expert.commands.app import main; main()"
+    code = (
+        "import sys, atexit; atexit.register(lambda: print('numpy' in sys.modules));"
+        "from twoears_expert.commands.app import main; main()"
+    )
     failed, helped = (
         subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
         for arguments in (["demo", "--set", "rival_ratio=7"], ["--help"])

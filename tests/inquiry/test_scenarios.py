@@ -9,11 +9,13 @@ from twoears_expert.formats.scenario_file import EXAMPLES, read_scenarios
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.session import Session
 
-BEHIND = ':- new_fact(scene, behind(source), "{source} is behind").\nbehind(S) :- located(S, A), A > 100.\nbehind(S) :- located(S, A), A < -100.'
+BEHIND = """:- new_fact(scene, behind(source), "{source} is behind").
+behind(S) :- located(S, A), A > 100.
+behind(S) :- located(S, A), A < -100."""
 
 
 def test_a_failure_is_explained_and_an_idle_clause_is_listed(pack):
-    tests = "test near\n given located(s1, 95)\n expect behind(s1)\ntest far\n given located(s1, 140)\n expect behind(s1)"
+    tests = "".join(f"test at {deg}\n given located(s1, {deg})\n expect behind(s1)\n" for deg in (95, 140))
     results = run_tests(folder := pack(a_pl=BEHIND, a_scenario=tests))
     assert [bool(verdict.failures) for verdict in results.verdicts] == [True, False]
     assert "✗ 95 > 100" in str(results.explanation())
@@ -47,7 +49,7 @@ def test_any_text_is_read_or_refused_by_line(tmp_path, lines):
 
 
 def test_a_file_as_people_type_it_means_the_same(pack):
-    typed = "\ufeffTest: one\r\n\tGiven located(s1, 140).  % behind\r\nAT 1.5 s\r\n\r\n# so:\r\nexpect: behind(s1).\r\n"
+    typed = "\ufeffTest: a\r\n\tGiven located(s1, 140). % so\r\nAT 1.5 s\r\n\r\n# so\r\nexpect: behind(s1)."
     assert [bool(one.failures) for one in run_tests(pack(a_pl=BEHIND, a_scenario=typed)).verdicts] == [False]
 
 

@@ -137,7 +137,8 @@ def test_it_can_be_saved_but_never_over_the_original(demo, tmp_path):
 
 def test_python_stored_in_a_run_is_never_executed(pack, tmp_path):
     marker = tmp_path / "executed"
-    code = f"{RULE_IMPORTS}open({str(marker)!r}, 'w').close()\n@rule(fact.believed())\ndef greet(do):\n    'said hello'\n"
+    code = f"{RULE_IMPORTS}open({str(marker)!r}, 'w').close()\n"
+    code += "@rule(fact.believed())\ndef greet(do):\n    'said hello'\n"
     perform(Listener(RATE, knowledge=(folder := pack(a_py=code)), run=tmp_path / "a.run"), 30)
     marker.unlink()
     run = open_run(tmp_path / "a.run")

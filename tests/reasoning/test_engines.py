@@ -73,8 +73,9 @@ def test_the_agenda_holds_what_a_brute_force_matcher_finds(programs, memories):
 def test_conclusions_follow_changes_even_round_circles(graphs):
     prover = Prover(
         knowledge_of(
-            ':- new_fact(measurement, edge(a, b), ""). :- new_fact(event, path(a, b), ""). :- new_fact(event, stuck(a), "").'
-            " path(A, B) :- edge(A, B). path(A, C) :- path(A, B), edge(B, C). stuck(A) :- edge(A, _), \\+ path(A, A)."
+            ':- new_fact(measurement, edge(a, b), ""). :- new_fact(event, path(a, b), "").'
+            ' :- new_fact(event, stuck(a), ""). stuck(A) :- edge(A, _), \\+ path(A, A).'
+            " path(A, B) :- edge(A, B). path(A, C) :- path(A, B), edge(B, C)."
         ),
         {},
     )

@@ -24,7 +24,7 @@ def tidy(value: object) -> Value:
             return str(value)
         if not isinstance(value, Real):
             raise TwoEarsError(f"A fact holds numbers and text only, not {value!r}.")
-    number = round(float(value), DECIMALS)  # type: ignore[arg-type]
+    number = round(float(value), DECIMALS)
     if not (isfinite(number) and abs(number) < LARGEST_NUMBER):
         raise TwoEarsError(f"A fact cannot hold {number}: numbers stay below {LARGEST_NUMBER:g}.")
     return int(number) if number.is_integer() else number

@@ -165,9 +165,7 @@ def help_(context: typer.Context, name: Annotated[str, typer.Argument(metavar="[
         show_table(
             ("command", ""), [*((name, command.help) for name, command in known.items()), ("quit", "Leave.")]
         )
-        return show(
-            "Anything else is a Prolog query, such as located(Source, Azimuth)."
-        )
+        return show("Anything else is a Prolog query, such as located(Source, Azimuth).")
     if name not in known:
         raise TwoEarsError(f"There is no command {name}. {suggestion(name, known)}")
     show(known[name].get_help(type(context)(known[name], info_name=name)))
@@ -177,7 +175,11 @@ def command_table() -> dict[str, Any]:
     """By name. Those that the command line shares lose their RUN, which is the session's."""
     table: dict[str, Any] = getattr(typer.main.get_command(commands), "commands", {})
     for command in table.values():
-        command.params = [parameter for parameter in command.params if parameter.metavar != "RUN" or parameter.name != "path"]
+        command.params = [
+            parameter
+            for parameter in command.params
+            if parameter.metavar != "RUN" or parameter.name != "path"
+        ]
     return table
 
 

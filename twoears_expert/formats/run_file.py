@@ -23,8 +23,10 @@ _SCHEMA = f"""
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {FORMAT_VERSION};
     CREATE TABLE about (key TEXT PRIMARY KEY, json TEXT NOT NULL);
-    CREATE TABLE ticks (tick INTEGER PRIMARY KEY, time_s REAL, proved_id INTEGER, last_id INTEGER, events TEXT);
-    CREATE TABLE facts (id INTEGER PRIMARY KEY, ended INTEGER, time_s REAL, producer TEXT, parents TEXT, name TEXT, {_ARGS});
+    CREATE TABLE ticks (
+        tick INTEGER PRIMARY KEY, time_s REAL, proved_id INTEGER, last_id INTEGER, events TEXT);
+    CREATE TABLE facts (
+        id INTEGER PRIMARY KEY, ended INTEGER, time_s REAL, producer TEXT, parents TEXT, name TEXT, {_ARGS});
     CREATE INDEX facts_by_name ON facts (name);
     CREATE INDEX long_stays ON facts (ended) WHERE {_IS_LONG};
     CREATE TABLE input (tick INTEGER PRIMARY KEY, audio BLOB, head_deg BLOB);
@@ -159,7 +161,10 @@ class RunReader:
         recent = self.postings(
             "id BETWEEN ? AND ? AND (ended IS NULL OR ended > ?)", [id_ - LONG_STAY, id_, id_]
         )
-        long_ids = f"SELECT id FROM facts INDEXED BY long_stays WHERE {_IS_LONG} AND +id < ?1 AND (ended IS NULL OR ended > ?2)"
+        long_ids = (
+            "SELECT id FROM facts INDEXED BY long_stays "
+            f"WHERE {_IS_LONG} AND +id < ?1 AND (ended IS NULL OR ended > ?2)"
+        )
         return [*self.postings(f"id IN ({long_ids})", [id_ - LONG_STAY, id_]), *recent]
 
     def extremes(self, where: str, parameters: Sequence[Any], arguments: Iterable[int]) -> Iterator[int]:
@@ -189,7 +194,8 @@ class RunReader:
             yield
         except (sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError) as error:
             raise TwoEarsError(
-                f"{self.path} is not a run, or is damaged ({error}). Make one with `twoears run INPUT -o RUN`."
+                f"{self.path} is not a run, or is damaged ({error}). "
+                "Make one with `twoears run INPUT -o RUN`."
             ) from error
 
     def _rows(self, query: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
@@ -205,5 +211,6 @@ class RunReader:
             raise ValueError("it does not have a run's layout")
         if version != FORMAT_VERSION:
             raise TwoEarsError(
-                f"{self.path} has format version {version}, but this release reads {FORMAT_VERSION}. Upgrade it."
+                f"{self.path} has format version {version}, but this release reads {FORMAT_VERSION}. "
+                "Upgrade it."
             )

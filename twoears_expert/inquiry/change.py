@@ -78,7 +78,7 @@ def _packs(recorded: tuple[Pack, ...], named: list[Pack]) -> tuple[tuple[Pack, .
             new = replace(old, files=(*old.ending(".pl"), *installed.ending(".py")))
         elif old.ending(".py"):
             raise TwoEarsError(
-                f"The run used Python from the pack {old.label}, and Python stored in a run is never executed. "
+                f"The run used Python from the pack {old.label}, and stored Python is never executed. "
                 f"If you have that pack and trust it, pass --knowledge {old.label}."
             )
         else:

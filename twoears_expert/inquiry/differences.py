@@ -84,13 +84,15 @@ def _turn_gap(old: Turn, new: Turn) -> float:
 
 
 def parting(old: Record, new: Record) -> list[Line]:
-    """The first fact that differs and, if no rule made it, the first firing that does: each with its reasons."""
+    """The first fact that differs and, if no rule made it, the first firing that does, with reasons."""
     lines: list[Line] = []
     for where in (f"producer != '{ASSUMED}'", f"name = '{FIRED}'"):
         if (time_s := _first_difference_s(old, new, where)) is None:
             break
         was, now = (_happenings(record, time_s, only_firings=bool(lines)) for record in (old, new))
-        odd = [(now[key], True) for key in now if key not in was] + [(was[key], False) for key in was if key not in now]
+        odd = [(now[key], True) for key in now if key not in was] + [
+            (was[key], False) for key in was if key not in now
+        ]
         if not odd:
             return [*lines, Line("note", "the same things happen in another order", time_s=time_s)]
         posting, is_gained = min(odd, key=lambda pair: pair[0].id)

@@ -9,7 +9,7 @@ MOST = 48
 
 
 def landmarks(record: Record, goal: Goal) -> list[int]:
-    """Ticks at which facts behind the goal first came, last came or peaked: those nearest to the goal first."""
+    """Ticks at which the facts nearest behind the goal first came, last came or peaked."""
     types, ticks = record.knowledge.types, {0: None, len(record.ticks) - 1: None}
     wordings = record.knowledge.vocabulary.wordings
     about = {

@@ -115,7 +115,7 @@ class Record:
         """The rule that fired, and the values of its variables."""
         with self.file.checking():
             rule, parents = self.rules[str(fired.fact.args[0])], iter(self.parents(fired))
-            values = {}
+            values: dict[str, Any] = {}
             for name, fields in (part.description for part in rule.conditions if part.kind == "match"):
                 if name == "setting":
                     found = {"value": self.settings.get(fields.get("name", ""))}

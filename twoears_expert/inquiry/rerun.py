@@ -32,7 +32,9 @@ def rerun(record: Record, change: Change, path: Path) -> Rerun:
         return _rerun(record, change, setup, notes, path)
     except TwoEarsError as error:
         if any(pack.shipped and pack not in read_packs() for pack in setup.packs):
-            advice = f"The run's Prolog is not the installed one. To use that, pass --knowledge {SHIPPED['kb']}."
+            advice = (
+                f"The run's Prolog is not the installed one. To use that, pass --knowledge {SHIPPED['kb']}."
+            )
             raise TwoEarsError(f"{error} {advice}") from error
         raise
 
@@ -43,7 +45,7 @@ def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], path:
     with record.file.checking():
         origin, recorded = (
             dict(record.file.about["origin"]),
-            [Model(*row, None) for row in record.file.about["models"]],
+            [Model._make([*row, None]) for row in record.file.about["models"]],
         )
     missing, model_notes = _compare_models(recorded, models)
     notes += model_notes

@@ -74,7 +74,7 @@ class Session:
         self._stay_inside()
 
     def reload(self) -> "WhatIf":
-        """Take the knowledge as it is on disk now: the shipped, the named, and the run's Prolog-only packs."""
+        """Take the shipped packs, the named ones, and the run's Prolog-only ones as they are now."""
         named = {folder.resolve().name for folder in self.change.knowledge}
         recorded = [pack for pack in self.original.record.setup.packs if not pack.shipped]
         # A folder that only the run names may be a stranger's, so Python in it must be asked for.

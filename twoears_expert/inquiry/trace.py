@@ -75,8 +75,7 @@ def fact_line(record: Record, posting: Posting) -> Line:
     if posting.fact.name == FIRED and posting.producer == RULES and posting.fact.args[0] in record.rules:
         rule = record.rules[str(posting.fact.args[0])]
         return Line("rule", record.say_firing(posting), f"{rule.name}, {rule.place}", goal=goal)
-    kind = "clause" if posting.producer == PROLOG else "fact"
-    return Line(kind, record.say(posting.fact), goal, goal=goal)
+    return Line("clause" if posting.producer == PROLOG else "fact", record.say(posting.fact), goal, goal=goal)
 
 
 def _posted(postings: Iterator[Posting]) -> Iterator[tuple[int, Posting]]:

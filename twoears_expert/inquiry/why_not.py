@@ -120,7 +120,7 @@ class _Narrator:
         return root
 
     def _ways(self, attempts: list[Attempt], is_nearest: bool) -> list[Line]:
-        """Each clause or rule that could have given a goal, nearest first. Only the nearest is followed far."""
+        """Each clause or rule that could have given a goal. Only the first, the nearest, is followed far."""
         lines = []
         for rank, attempt in enumerate(attempts if self._full else attempts[:MOST_WAYS]):
             name, place, quote = self._way(attempt)

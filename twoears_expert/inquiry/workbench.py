@@ -101,7 +101,7 @@ def run_tests(folder: Path | str | None = None, knowledge: Paths = ()) -> Result
 def compare_with_runs(
     runs: Path | str, folder: Path | str | None = None, knowledge: Paths = (), models: Paths = ()
 ) -> Explanation:
-    """Which conclusions of past runs a pack, as it is now, would change. It holds if all could be compared."""
+    """What a pack, as it is now, would change in past runs. It holds if all could be compared."""
     paths = sorted(Path(runs).rglob("*.run")) if Path(runs).is_dir() else [Path(runs)]
     if not paths:
         raise TwoEarsError(f"There are no .run files in {runs}. Make some with `twoears run INPUT -o RUN`.")

@@ -96,7 +96,10 @@ class Bearings:
         known_deg = [direction.azimuth_deg for track in tracks for direction in track.directions]
         for peak in sorted(self.peaks.live, key=lambda peak: -peak.recent_s):
             if peak not in claimed and self.peaks.time_s - peak.last_s <= tuning.pause_s:
-                sides_deg, near_deg = (peak.front_deg, peak.back_deg), tuning.same_place_deg * blur(peak.lateral_deg)
+                sides_deg, near_deg = (
+                    (peak.front_deg, peak.back_deg),
+                    tuning.same_place_deg * blur(peak.lateral_deg),
+                )
                 if all(apart_deg(side, known) > near_deg for side in sides_deg for known in known_deg):
                     return peak
         return None
@@ -117,14 +120,30 @@ class Bearings:
             track.shares = {peak: claim / totals[peak] for peak, claim in track.shares.items()}
             _take_stock(track)
 
-    def _best_fits(self, direction: Direction, places: list[tuple[Peak, float, float, float]]) -> list[tuple[Peak, Fit]]:
+    def _best_fits(
+        self, direction: Direction, places: list[tuple[Peak, float, float, float]]
+    ) -> list[tuple[Peak, Fit]]:
         """A source makes one peak in each pose of the head."""
         fits, widest = [], self.peaks.tuning.gate**2
         for peak, front_deg, back_deg, variance in places:
-            to_front, to_back = apart_deg(front_deg, direction.azimuth_deg), apart_deg(back_deg, direction.azimuth_deg)
+            to_front, to_back = (
+                apart_deg(front_deg, direction.azimuth_deg),
+                apart_deg(back_deg, direction.azimuth_deg),
+            )
             if (surprise := min(to_front, to_back) ** 2 / (variance + direction.variance)) <= widest:
                 in_front = to_front <= to_back
-                fits.append((peak, Fit(direction, front_deg if in_front else back_deg, in_front, variance, exp(-surprise / 2))))
+                fits.append(
+                    (
+                        peak,
+                        Fit(
+                            direction,
+                            front_deg if in_front else back_deg,
+                            in_front,
+                            variance,
+                            exp(-surprise / 2),
+                        ),
+                    )
+                )
         best: list[tuple[Peak, Fit]] = []
         for peak, fit in sorted(fits, key=lambda pair: -pair[1].likelihood * pair[0].recent_s ** 0.5):
             if not any(peak.shares_pose_with(taken.head_deg) for taken, _ in best):
@@ -134,7 +153,9 @@ class Bearings:
 
 def _claim(track: Track, fits: list[Fit]) -> float:
     standing_s = [LEAST_CLAIM_S + direction.tally.sole_s for direction in track.directions]
-    belief = sum(fit.likelihood * (LEAST_CLAIM_S + fit.direction.tally.sole_s) for fit in fits) / sum(standing_s)
+    belief = sum(fit.likelihood * (LEAST_CLAIM_S + fit.direction.tally.sole_s) for fit in fits) / sum(
+        standing_s
+    )
     return belief * (LEAST_CLAIM_S + track.own_s)
 
 
@@ -154,7 +175,9 @@ def _take_stock(track: Track) -> None:
     for direction, seen in views.items():
         seen.append(direction.anchor)
         weight = sum(1 / variance for _, variance in seen)
-        shift_deg = sum(wrap_deg(azimuth_deg - direction.azimuth_deg) / variance for azimuth_deg, variance in seen)
+        shift_deg = sum(
+            wrap_deg(azimuth_deg - direction.azimuth_deg) / variance for azimuth_deg, variance in seen
+        )
         direction.azimuth_deg = wrap_deg(direction.azimuth_deg + shift_deg / weight)
         direction.variance = min(variance for _, variance in seen)
 

@@ -113,7 +113,7 @@ def _fact_class(name: str) -> Any:
 
 @cache
 def _compiled(rule: Rule, position: int) -> Any:
-    conditions, captures = [], []
+    conditions, captures = [], list[str]()
     for condition in rule.conditions:
         if isinstance(condition, TEST):
             conditions.append(experta.TEST(condition.function))

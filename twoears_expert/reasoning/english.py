@@ -9,6 +9,7 @@ from twoears_expert.reasoning.terms import Term, written
 
 GAP = re.compile(r"\{(\w+)(:size)?\}")  # {turn_deg:size} is an angle without a sign
 
+_AGGREGATES = {"max": "largest", "min": "smallest", "sum": "sum"}
 _MOMENTS = ("time", "since", "start", "end", "first", "last")
 _SAID_TWICE = re.compile(r"\b(\w+) (?=any \1\b)")  # support any support
 _SIGNS = {
@@ -76,7 +77,7 @@ def sentence(term: tuple[str, tuple[Any, ...]], wordings: Mapping[str, FactType]
         case "aggregate_all", ("count", inner, total):
             return f"cases in which {_part(inner, wordings)}: {formula(total)}"
         case "aggregate_all", (Term("max" | "min" | "sum" as how, _), _, result):
-            return f"the {dict(max='largest', min='smallest', sum='sum')[how]} of these is {formula(result)}"
+            return f"the {_AGGREGATES[how]} of these is {formula(result)}"
         case "setting", (str() as setting, value):
             return f"{setting} is {formula(value)}"
     return formula(Term(name, args), digits)
@@ -95,7 +96,8 @@ def formula(term: Any, digits: int = 3, outer: int = 0) -> str:
             return f"[{', '.join(formula(item, digits) for item in term)}]"
         case Term(name, (left, right)) if name in _BINDING:
             binding = _BINDING[name]
-            text = f"{formula(left, digits, binding)} {_SIGNS.get(name, name)} {formula(right, digits, binding + 1)}"
+            sides = formula(left, digits, binding), formula(right, digits, binding + 1)
+            text = f" {_SIGNS.get(name, name)} ".join(sides)
             return f"({text})" if binding < outer else text
         case Term(name, args) if args:
             return f"{name}({', '.join(formula(arg, digits) for arg in args)})"

@@ -14,7 +14,8 @@ from twoears_expert.reasoning.terms import PLAIN_NAME, Term
 _REFUSALS = {
     "cut": "A cut (!) makes an answer depend on the order of clauses. State the exception with \\+ instead.",
     "random": "Chance and the clock would make runs differ. Use now/1 for time, and do.random in a rule.",
-    "not_a_goal": "A variable or a number stands where a condition should. A predicate's name starts in lower case.",
+    "not_a_goal": "A variable or a number stands where a condition should. "
+    "A predicate's name starts in lower case.",
     "forbidden": "{indicator} has side effects, or is not among the permitted built-ins. "
     "Clauses only say what is true: to act, write a rule.",
 }
@@ -101,7 +102,7 @@ class Linter:
     def _head_objection(self, clause: Clause) -> str | None:
         head = clause.head.term
         if head.name == ",":
-            return "A clause cannot start with a list of conditions. Is there a full stop where a comma should be?"
+            return "A clause cannot start with its conditions. Is there a full stop where a comma should be?"
         if clause.head.standing != "other" or not PLAIN_NAME.fullmatch(head.name):
             return f"A pack cannot define {head.indicator}. Give the predicate a plain name of its own."
         declared = self._vocabulary.types.get(head.name)

@@ -52,7 +52,8 @@ class RuleOutline:
             ConditionOutline(**item | {"description": description(*item["description"])})
             for item in data["conditions"]
         )
-        return RuleOutline(**data | parts | {"place": Place(*data["place"]), "conditions": conditions})
+        fields: dict[str, Any] = {**data, **parts, "place": Place(*data["place"]), "conditions": conditions}
+        return RuleOutline(**fields)
 
     def clauses(self, types: Mapping[str, FactType]) -> list[str]:
         """The rule in Prolog, a clause for its firing and one for each thing that it commits."""

@@ -22,7 +22,7 @@ class Prover:
         self._withheld: tuple[Pattern, ...] = ()
 
     def hold(self, facts: Iterable[Fact | Term], withheld: tuple[Pattern, ...] = ()) -> Collection[str]:
-        """Reason from these facts, never concluding what is `withheld`. Returns the conclusions that changed."""
+        """Reason from these facts, never concluding what is `withheld`. Names the changed conclusions."""
         before, now = self._facts, dict.fromkeys(facts)
         self._facts = now
         with swipl.lock:

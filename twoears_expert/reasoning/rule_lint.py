@@ -31,7 +31,7 @@ def rule_problems(
     for first, second in combinations(in_firing_order, 2):
         if _hides(first, second):
             advice = f'Give it a higher salience, or replace that rule with replaces="{first.name}".'
-            message = f"{second.name} is hidden by {first.name} at {first.place}, which always fires first. {advice}"
+            message = f"{second.name} is hidden by {first.name} at {first.place}, which fires first. {advice}"
             yield Problem(second.place, message, is_error=False)
 
 

@@ -18,7 +18,8 @@ class Span(NamedTuple):
     whole: bool
 
     def admits(self, value: Value) -> bool:
-        return isinstance(value, int if self.whole else int | float) and self.low <= value <= self.high  # type: ignore[operator]
+        is_number = isinstance(value, int if self.whole else int | float)
+        return is_number and self.low <= float(value) <= self.high
 
     def __str__(self) -> str:
         return f"{'a whole number' if self.whole else 'a number'} from {self.low:g} to {self.high:g}"

@@ -17,7 +17,7 @@ class Overrun(BaseException):
 
 
 class Watch:
-    """While this block runs for too long, `stop` is called from another thread. By default it raises Overrun."""
+    """If this block runs for too long, another thread calls `stop`. By default that raises Overrun."""
 
     __slots__ = ("polls", "stop", "thread")
 

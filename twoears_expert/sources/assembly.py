@@ -20,7 +20,7 @@ Maker = Callable[[], KnowledgeSource]
 
 
 class Assembly:
-    """`sensors` makes the shipped sources that hear the input. A what-if has a `stand_in` for each that does."""
+    """`sensors` makes the shipped sources that hear the input. A what-if has a `stand_in` for each."""
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ REASONING_ALONE = Blueprint(  # for scenario tests, in which all measurements ar
 
 
 class Counterpart(NamedTuple):
-    """What stands in for one of the toolbox's sources: a chain of ours, of which `outlet` raises its events."""
+    """A chain of our sources in place of one of the toolbox's. `outlet` raises its events."""
 
     chain: tuple[str, ...]
     outlet: str

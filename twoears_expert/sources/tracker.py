@@ -27,10 +27,11 @@ class Tracker(KnowledgeSource):
             bearings.share_out()
             long_silent = {name: said for name, said in self._evidence.items() if not said[1]}
             self._evidence = {
-                name: (not track.shares and long_silent.get(name)) or (list(_evidence(name, track)), self._parents(track))
+                name: (not track.shares and long_silent.get(name))
+                or (list(_evidence(name, track)), self._parents(track))
                 for name, track in bearings.tracks.items()
             }
-        facts = {}
+        facts: dict[Fact, tuple[int, ...]] = {}
         for name, (evidence, parents) in self._evidence.items():
             lately = Fact.of("heard_lately", name, round(bearings.tracks[name].recent_s, 3))
             facts |= dict.fromkeys([*evidence, lately], parents)
