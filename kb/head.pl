@@ -9,6 +9,7 @@
 worth_a_turn(Source, Azimuth) :-
     unsettled(Source),
     head_can_turn,
+    \+ attending(_, _),
     \+ stronger_and_unsettled(Source),
     likeliest(Source, Azimuth, _).
 
@@ -20,11 +21,31 @@ unsettled(Source) :-
     confused(Source),
     believed(Source),
     sounding(Source),
+    \+ tuned_out(Source),
     \+ given_up(Source, _).
 
 stronger_and_unsettled(Source) :-
     unsettled(Other),
     stronger(Other, Source).
+
+%!  worth_facing(?Source, ?Target) is nondet.
+%   An alarming source, and the nearest to it that the head can point.
+worth_facing(Source, Target) :-
+    attending(Source, Since),
+    \+ ( attending(Other, Later), Later-Other @> Since-Source ),
+    located(Source, Azimuth),
+    head_range(Low, High),
+    Target is max(Low, min(High, round(Azimuth))),
+    head_still(Head, _),
+    setting(facing_deg, Near),
+    abs(Target - Head) > Near.
+
+%!  attention_lapsed(?Source) is nondet.
+attention_lapsed(Source) :-
+    attending(Source, Since),
+    now(Now),
+    setting(attention_s, Long),
+    Now - Since > Long.
 
 %!  ready_to_turn(?Azimuth) is semidet.
 %   A turn in several steps shares the time to listen among them.

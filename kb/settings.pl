@@ -10,6 +10,8 @@
                "How much recent sound a followed direction needs before it is taken for a source.").
 :- new_setting(expected_share, 0.5, number(0.3, 1),
                "Where source_count says that sources are there, this share of those two amounts is enough.").
+:- new_setting(event_share, 0.015, number(0.001, 1),
+               "A whole event has a source if one direction accounts for this share of its length plus a second.").
 :- new_setting(echo_share, 0.15, number(0, 1),
                "Where the count is estimated, a sound below this share of the strongest may be an echo.").
 :- new_setting(echo_s, 0.25, number(0, 60),
@@ -33,6 +35,52 @@
 :- new_setting(half_sure_s, 0.05, number(0.001, 5),
                "The amount of sound that gives a confidence of one half.").
 
+% What a sound is, and whether it matters.
+:- new_setting(speech_score, 0.3, number(0.01, 1),
+               "How likely all kinds of speech together must be for a sound to be speech.").
+:- new_setting(sex_share, 0.85, number(0.51, 1),
+               "The share of that which female or male speech needs; otherwise it is plain speech.").
+:- new_setting(label_score, 0.25, number(0, 1),
+               "How likely any other label must be; otherwise the sound is unknown.").
+:- new_setting(expected_score, 0.1, number(0, 1),
+               "How likely a label must be where it is expected.").
+:- new_setting(alarm_score, 0.5, number(0, 1),
+               "How likely an alarming label must be to draw attention.").
+:- new_setting(attention_s, 5, number(0, 600),
+               "How long an alarming source keeps the attention.").
+:- new_setting(brief_s, 0.2, number(0, 10),
+               "A shorter sound is ignored.").
+:- new_setting(faint_db, 3, number(-20, 60),
+               "A sound whose mean level is less than this above the background is ignored.").
+:- new_setting(handover_s, 0.6, number(0.1, 60),
+               "How long another source must go on alone before a sound is cut in two.").
+
+% Who spoke. Evidence is in nats: 3 is twenty to one for, and -3 as much against.
+:- new_setting(seat_deg, 15, number(0, 180),
+               "Utterances this close together come from one seat.").
+:- new_setting(seat_evidence, 2, number(0, 50),
+               "For whoever spoke last from that seat, and for whoever speaks next from it.").
+:- new_setting(breath_s, 1, number(0, 60),
+               "A pause this short may be a breath.").
+:- new_setting(breath_evidence, 3, number(0, 50),
+               "For whoever spoke from that seat just a breath away.").
+:- new_setting(leap_s, 1.5, number(0, 60),
+               "Nobody is expected to change seats within this time.").
+:- new_setting(leap_evidence, -8, number(-50, 0),
+               "Against whoever would have had to.").
+:- new_setting(stranger_evidence, -1, number(-50, 50),
+               "With no more than this for anyone known, a voice is a new person's.").
+:- new_setting(least_voice_s, 0.3, number(0, 10),
+               "How much voice it takes to make a new person.").
+:- new_setting(revision_evidence, 0.5, number(0.1, 100),
+               "By how much an earlier decision must be wrong to be revised.").
+:- new_setting(merge_evidence, 3, number(-50, 1000),
+               "Two people whose voices are this alike are one.").
+:- new_setting(enrolled_evidence, 2, number(0, 1000),
+               "A person whose voice is this like an enrolled one gets that name.").
+:- new_setting(remembered_utterances, 16, integer(4, 200),
+               "How many of the latest utterances can still be revised.").
+
 % Turning the head.
 :- new_setting(turn_strategy, likeliest, [likeliest, random, none],
                "Turn towards the likeliest direction, at random, or not at all.").
@@ -46,6 +94,8 @@
                "How long the head rests and listens before it turns.").
 :- new_setting(arrival_deg, 5, number(0, 45),
                "A head that stops this close to its target has arrived.").
+:- new_setting(facing_deg, 10, number(1, 180),
+               "A head that points this close to a source faces it.").
 :- new_setting(patience_s, 1.5, number(0.1, 60),
                "How long a head that is asked to turn may stay still before the request is abandoned.").
 :- new_setting(longest_turn_s, 10, number(0.1, 600),
@@ -70,3 +120,19 @@
                "How far a source is expected to wander in a second.").
 :- new_setting(memory_s, 2, number(0.1, 60),
                "The time over which recently heard sound fades.").
+
+% How sound is cut into events. Levels are relative to the background, or to the sound itself.
+:- new_setting(event_start_db, 10, number(1, 60),
+               "How far above the background an event starts.").
+:- new_setting(event_continue_db, 6, number(0, 60),
+               "How far above the background it must stay to go on.").
+:- new_setting(event_range_db, 15, number(3, 80),
+               "Sound this far below the recent peak counts as a pause.").
+:- new_setting(event_takeover_db, 15, number(3, 80),
+               "A sound this much louder than the whole event starts a new one.").
+:- new_setting(event_pause_s, 0.5, number(0.1, 5),
+               "The pause that ends an event.").
+:- new_setting(event_absorb_s, 8, number(1, 120),
+               "A sound with no lull for this long becomes background.").
+:- new_setting(event_longest_s, 10, number(1, 60),
+               "An event is cut at this length.").

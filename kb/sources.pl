@@ -1,5 +1,6 @@
 % Which sounds are sources, and which are echoes, background, or one source heard twice.
 
+:- wording(clear_event(event), "{event} came from one place").
 :- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
 :- wording(stronger(source, other), "{source} is stronger than {other}").
@@ -16,6 +17,19 @@ new_sound(Azimuth, Mirror) :-
     setting(notice_s, Enough),
     setting(expected_share, Share),
     Heard >= Share * Enough.
+new_sound(Azimuth, Mirror) :-
+    clear_event(Event),
+    came_from(Event, Azimuth, Mirror, _),
+    \+ fits_source(Event, _).
+
+%!  clear_event(?Event) is nondet.
+%   However brief it was, it came from one place.
+clear_event(Event) :-
+    over(Event),
+    came_from(Event, _, _, Heard),
+    sound(Event, Start, End, _),
+    setting(event_share, Share),
+    Heard >= Share * (End - Start + 1).
 
 count_is_given :-
     setting(source_count, Count),
@@ -41,6 +55,11 @@ stands_out(Source) :-
     setting(expected_share, Share),
     Heard >= Share * Enough,
     \+ outshone(Source).
+stands_out(Source) :-
+    clear_event(Event),
+    fits_source(Event, Source),
+    \+ doubtful(Source),
+    \+ ( sounding(Source), outshone(Source) ).
 
 %!  outshone(?Source) is nondet.
 %   It is far weaker than the strongest sound, or as many sounds as there are sources are stronger.
@@ -70,7 +89,9 @@ echo(Source, Original) :-
     setting(echo_share, Share),
     Less < Share * More,
     Earlier =< First,
-    Last =< Later.
+    Last =< Later,
+    \+ made(Source, _, _),
+    \+ fits_source(_, Source).
 
 stronger(Source, Other) :-
     heard_lately(Other, Less),

@@ -3,6 +3,7 @@
 
 % The clock and the head.
 :- new_fact(measurement, now(time_s), "the time is {time_s}").
+:- new_fact(measurement, input_ended, "the input has ended").
 :- new_fact(measurement, head_range(low_deg, high_deg), "the head can point from {low_deg} to {high_deg}").
 :- new_fact(measurement, head_still(azimuth_deg, since_s), "the head has rested at {azimuth_deg} since {since_s}").
 :- new_fact(measurement, head_turning(azimuth_deg), "the head is turning, past {azimuth_deg}").
@@ -22,6 +23,23 @@
 :- new_fact(measurement, heard(source, heard_s, first_s, last_s),
             "{source} was heard for {heard_s} between {first_s} and {last_s}").
 :- new_fact(measurement, heard_lately(source, heard_s), "{source} was heard for {heard_s} lately").
+
+% Events: stretches of sound. Their facts leave the board soon after they are over.
+:- new_fact(measurement, sound(event, start_s, end_s, level_db),
+            "{event} sounded from {start_s} to {end_s}, {level_db} above the background").
+:- new_fact(measurement, over(event), "{event} is over").
+:- new_fact(measurement, sounds_like(event, label, score), "{event} sounds like {label} ({score})").
+:- new_fact(measurement, came_from(event, azimuth_deg, mirror_deg, heard_s),
+            "{heard_s} of {event} came from {azimuth_deg} or {mirror_deg}").
+:- new_fact(measurement, fits_source(event, source), "most of {event} was counted for {source}").
+
+% Voices. Likeness is in nats: 0 says nothing, 3 is twenty to one for the same person, and -3 as much against.
+:- new_fact(measurement, voice_heard(event, speech_s), "{event} holds {speech_s} of voice").
+:- new_fact(measurement, voice_match(event, person, likeness), "{event} has likeness {likeness} to {person}'s voice").
+:- new_fact(measurement, voices_alike(person, other, likeness),
+            "the voices of {person} and {other} have likeness {likeness}").
+:- new_fact(measurement, sounds_enrolled(person, name, likeness),
+            "{person} has likeness {likeness} to the enrolled voice of {name}").
 
 % Which sounds are sources: kb/sources.pl and rules/sources.py.
 :- new_fact(event, new_sound(azimuth_deg, mirror_deg), "a new sound comes from {azimuth_deg} or {mirror_deg}").
@@ -44,9 +62,42 @@
 :- new_fact(scene, located(source, azimuth_deg), "{source} is located at {azimuth_deg}").
 :- new_fact(event, confidence(source, value), "{source}'s direction has confidence {value}").
 
+% What the sounds are: kb/sounds.pl and rules/sounds.py.
+:- new_fact(event, speech(event), "{event} is speech").
+:- new_fact(scene, named(event, label), "{event} is named {label}").
+:- new_fact(event, heard_from(event, source), "{event} came from {source}").
+:- new_fact(event, taken_over(event, time_s), "another source took {event} over at {time_s}").
+:- new_fact(control, cut(event, time_s), "{event} is to end at {time_s}").
+:- new_fact(scene, made(source, label, event), "{source} last made {label}, in {event}").
+:- new_fact(scene, ignored(event), "{event} is ignored").
+:- new_fact(scene, tuned_out(source), "{source} is tuned out").
+:- new_fact(event, noteworthy(event), "{event} is noteworthy").
+:- new_fact(scene, alarming(event), "{event} is alarming").
+:- new_fact(control, attending(source, since_s), "{source} has had the attention since {since_s}").
+:- new_fact(control, attention_lapsed(source), "{source} has not been alarming for a while").
+
+% Who spoke: kb/speakers.pl and rules/speakers.py.
+:- new_fact(event, whole_speech(event, start_s, end_s), "{event} is speech, is over, and is not ignored").
+:- new_fact(control, utterance(event, start_s, end_s), "{event} is remembered as an utterance").
+:- new_fact(control, said_from(event, azimuth_deg, mirror_deg), "{event} was said from {azimuth_deg} or {mirror_deg}").
+:- new_fact(control, long_past(event), "{event} is too long past to be revised").
+:- new_fact(event, might_have_spoken(event, person, evidence), "the evidence that {person} spoke {event} is {evidence}").
+:- new_fact(event, likely_speaker(event, person), "{person} is likeliest to have spoken {event}").
+:- new_fact(event, stranger(event), "{event} is in a voice that is not known").
+:- new_fact(event, misattributed(event, person), "{event} was not spoken by {person} after all").
+:- new_fact(control, open_question(event), "{event} is the next to be given a speaker").
+:- new_fact(control, worth_revising(event, person), "{event} is the next to be taken back, from {person}").
+:- new_fact(control, revised(event), "{event} has been revised since the last new utterance").
+:- new_fact(control, attributed(event, person), "{event} has been given to {person}").
+:- new_fact(scene, known_as(person, name), "{person} is {name}").
+:- new_fact(scene, spoke(event, person), "{person} spoke {event}").
+:- new_fact(event, same_person(person, other), "{person} and {other} are one person").
+:- new_fact(scene, merged(person, other), "{person} has been merged into {other}").
+
 % Turning the head: kb/head.pl and rules/head.py.
 :- new_fact(event, worth_a_turn(source, azimuth_deg),
             "{source}, likeliest at {azimuth_deg}, is worth a turn").
+:- new_fact(event, worth_facing(source, azimuth_deg), "{source} is worth facing, from {azimuth_deg}").
 :- new_fact(control, ready_to_turn(azimuth_deg), "the head has listened at {azimuth_deg} and is free to turn").
 :- new_fact(control, turn_planned(source, azimuth_deg, steps),
             "the plan for {source} is to reach {azimuth_deg} in {steps} step(s)").

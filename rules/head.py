@@ -39,6 +39,22 @@ def try_again(do: Actions, source: str) -> None:
 
 
 @rule(
+    fact.worth_facing(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
+    setting(turn_strategy=MATCH.strategy),
+    TEST(lambda strategy: strategy != "none"),
+    fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
+    NOT(fact.turn_requested()),
+    setting(max_turn_deg=MATCH.max_turn_deg),
+    TEST(lambda max_turn_deg: max_turn_deg >= 1),
+    salience=5,
+)
+def face_alarm(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: float) -> None:
+    """asked the head to turn, to face {source}"""
+    do.withdraw(fact.turn_planned())
+    do.turn_to(min(max(azimuth_deg, head_deg - max_turn_deg), head_deg + max_turn_deg))
+
+
+@rule(
     fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
     setting(turn_strategy="likeliest"),
     setting(max_turn_deg=MATCH.max_turn_deg),

@@ -48,12 +48,6 @@ def rule_out_phantom(do: Actions, source: str, azimuth_deg: float) -> None:
 
 
 def forget(do: Actions, source: str) -> None:
-    for belief in (
-        fact.followed,
-        fact.believed,
-        fact.ruled_out,
-        fact.tried,
-        fact.given_up,
-        fact.turn_planned,
-    ):
+    beliefs = fact.followed, fact.believed, fact.ruled_out, fact.made, fact.tuned_out
+    for belief in (*beliefs, fact.tried, fact.given_up, fact.turn_planned):
         do.withdraw(belief(source=source))

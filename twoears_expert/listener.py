@@ -26,6 +26,8 @@ from twoears_expert.sources.setup import Assumption, Paths, Setup, listed
 TICKS_PER_S = 10
 HEAD_READINGS_PER_TICK = 10
 LOWEST_RATE_HZ = 4000
+# After the last audio, a few ticks let the last event be named and given a speaker. They take next to no time.
+CLOSING_TICKS, CLOSING_TICK_S = 8, 0.0001
 
 LIVE = {"kind": "live"}  # where the input came from, for a later what-if
 
@@ -98,13 +100,13 @@ class Listener:
             raise TwoEarsError("The input can only be kept in a run. Name a file for the run too.")
         self._rate = setup.sample_rate
         self._ears = Ears(self._rate)
-        self.assembly = Assembly(setup, shipped_sensors(self._ears, models))
+        self.assembly = Assembly(setup, shipped_sensors(self._ears, models, setup.blueprint))
         about = {"origin": origin, "models": [model[:4] for model in models], "keeps_input": keep_input}
         self._recorder = Recorder(self.assembly, Path(run), overwrite, about) if run is not None else None
         self._keep_input = keep_input
         self._pieces: list[np.ndarray] = []  # of the tick that is filling
         self._head_deg: list[float] = []
-        self._samples = self._ticks = 0
+        self._samples = self._ticks = self._closing_ticks = 0
         self._scene: Scene | None = None
         self._closed = False
 
@@ -139,7 +141,9 @@ class Listener:
         if self._scene is None:
             if self._closed:
                 raise TwoEarsError("This listener stopped before its end, so it has no scene.")
-            self._tick(max(round(self._samples / self._rate, 6), self.assembly.board.time_s), is_last=True)
+            for _ in range(CLOSING_TICKS):
+                time_s = max(self._samples / self._rate, self.assembly.board.time_s + CLOSING_TICK_S)
+                self._tick(round(time_s, 6), is_last=True)
         assert self._scene is not None
         return self._scene
 
@@ -194,7 +198,8 @@ class Listener:
                 audio, head_deg = heard.audio.astype("<f4"), heard.head_deg.astype("<f8")
                 recorder.writer.add_input(recorder.ticks, audio.tobytes(), head_deg.tobytes())
             recorder.after_tick(postings, events)
-        if heard.is_last:
+        self._closing_ticks += heard.is_last
+        if self._closing_ticks == CLOSING_TICKS:
             self._scene = self.assembly.scene_builder.scene()
             self.close()
 

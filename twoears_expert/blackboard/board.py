@@ -101,6 +101,11 @@ class Blackboard:
             raise TwoEarsError(f"No fact type is called {fact.name}. {suggestion(fact.name, self.types)}")
         if len(fact.args) != len(declared.fields):
             raise TwoEarsError(f"{fact.name} takes ({', '.join(declared.fields)}), not {fact.args}.")
+        for place in declared.quantities:
+            if isinstance(value := fact.args[place], str):
+                raise TwoEarsError(
+                    f"The {declared.fields[place]} of {fact.name} must be a number, not {value}."
+                )
 
     def _is_hidden(self, producer: str, fact: Fact) -> bool:
         return producer != ASSUMED and any(pattern.matches(fact) for pattern in self.hidden)

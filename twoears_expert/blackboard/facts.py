@@ -1,6 +1,7 @@
 """Facts: flat statements whose arguments are numbers or text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import isfinite
 from numbers import Real
 from typing import NamedTuple
@@ -59,6 +60,13 @@ class FactType:
     fields: tuple[str, ...]
     level: str
     sentence: str
+
+    @cached_property
+    def quantities(self) -> tuple[int, ...]:
+        """The places of the fields whose names give a unit."""
+        return tuple(
+            place for place, field in enumerate(self.fields) if field.endswith(("_deg", "_s", "_db"))
+        )
 
 
 @dataclass(slots=True, eq=False)

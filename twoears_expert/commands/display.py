@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -67,19 +68,40 @@ def show_scene(scene: "Scene", as_json: bool = False) -> None:
         show_table(("source", "direction", "confidence", "heard"), sources)
     else:
         show("No source was heard.")
+    events = [
+        (
+            one.id,
+            span(one.start_s, one.end_s),
+            one.source or "",
+            one.label,
+            "ignored" if one.ignored else one.speaker or "",
+        )
+        for one in scene.events
+    ]
+    if events:
+        show()
+        show_table(("event", "when", "source", "label", "speaker"), events)
+    if scene.turns:
+        show()
     for turn in scene.turns:
         show(f"The head made {turn}.")
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yields a function that takes the share done. Nothing shows unless stderr is a terminal."""
+def staged_progress(title: str) -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes a stage's title and the share done. It shows only on a terminal."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield lambda share: None
+        yield lambda stage, share: None
         return
     from rich.progress import Progress
 
     with Progress(console=console, transient=True) as progress:
         bar = progress.add_task(title, total=1)
-        yield lambda share: progress.update(bar, completed=share)
+        yield lambda stage, share: progress.update(bar, description=stage, completed=share)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    with staged_progress(title) as report:
+        yield partial(report, title)

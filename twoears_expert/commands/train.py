@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands.train_sounds import sounds
+from twoears_expert.commands.train_voices import voices
+
 train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -26,23 +29,16 @@ def head(
     force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
 ) -> None:
     """Train a localiser for your own head."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from twoears_expert.commands.display import staged_progress
     from twoears_expert.formats.output import check_writable
     from twoears_expert.training.head import train_head
 
     check_writable(output, force)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Reading", total=1)
-        model = train_head(
-            heads,
-            speech,
-            ambience,
-            effort=effort,
-            seed=seed,
-            report=lambda stage, share: progress.update(bar, description=stage, completed=share),
-        )
+    with staged_progress("Reading") as report:
+        model = train_head(heads, speech, ambience, effort=effort, seed=seed, report=report)
     model.save(output, force)
     typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")
+
+
+train.command()(sounds)
+train.command()(voices)

@@ -39,8 +39,8 @@ def sounds(
 ) -> None:
     """Teach your own sounds, from about ten clips of each."""
     from rich.console import Console
-    from rich.progress import Progress
 
+    from twoears_expert.commands.display import staged_progress
     from twoears_expert.formats.output import check_writable
     from twoears_expert.hearing.what import DEFAULT_SOUND_MODEL, SoundModel
     from twoears_expert.hearing.what.feature_set import FeatureSet
@@ -51,15 +51,13 @@ def sounds(
 
     check_writable(output, force)
     recipe = Recipe(FeatureSet.parse(features, block_s), trainer, select)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Reading", total=1)
+    with staged_progress("Reading") as report:
         outcome = teach(
             read_folder(folder),
             recipe,
             Audition.from_files(head or [], ambience, scenes, cache, seed),
             SoundModel.load(DEFAULT_SOUND_MODEL),
-            lambda stage, share: progress.update(bar, description=stage, completed=share),
+            report,
         )
     outcome.model.save(output, force)
     Console().print(summary(outcome), takings(outcome))

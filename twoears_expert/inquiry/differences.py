@@ -15,12 +15,12 @@ from twoears_expert.inquiry.why import Explainer
 from twoears_expert.inquiry.why_not import why_not
 from twoears_expert.reasoning.terms import written
 from twoears_expert.rulebook import RULES
-from twoears_expert.scene import Scene, Source, Turn
+from twoears_expert.scene import Event, Person, Scene, Source, Turn
 
 SAME_PLACE_DEG = 10.0
 SAME_TIME_S = 0.5
 
-Entry = TypeVar("Entry", Source, Turn)
+Entry = TypeVar("Entry", Source, Event, Person, Turn)
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,9 @@ class Difference:
 def scene_differences(old: Scene, new: Scene) -> list[Difference]:
     return [
         *_compare("sources", old.sources, new.sources, _source_gap, _same_source),
-        *_compare(
-            "turns",
-            old.turns,
-            new.turns,
-            _turn_gap,
-            lambda a, b: apart_deg(a.to_deg, b.to_deg) < SAME_PLACE_DEG,
-        ),
+        *_compare("events", old.events, new.events, _event_gap, _same_event),
+        *_compare("people", old.people, new.people, lambda a, b: float(a.id != b.id), lambda a, b: True),
+        *_compare("turns", old.turns, new.turns, _turn_gap, _same_turn),
     ]
 
 
@@ -77,6 +73,18 @@ def _source_gap(old: Source, new: Source) -> float:
 def _same_source(old: Source, new: Source) -> bool:
     in_place = apart_deg(old.azimuth_deg, new.azimuth_deg) < SAME_PLACE_DEG
     return in_place and len(old.other_azimuths_deg) == len(new.other_azimuths_deg)
+
+
+def _event_gap(old: Event, new: Event) -> float:
+    return abs(old.start_s - new.start_s) / SAME_TIME_S
+
+
+def _same_event(old: Event, new: Event) -> bool:
+    return (old.label, old.ignored, old.speaker) == (new.label, new.ignored, new.speaker)
+
+
+def _same_turn(old: Turn, new: Turn) -> bool:
+    return apart_deg(old.to_deg, new.to_deg) < SAME_PLACE_DEG
 
 
 def _turn_gap(old: Turn, new: Turn) -> float:

@@ -23,6 +23,7 @@ class Line:
     because: list["Line"] = field(default_factory=list)
     settings: list[str] = field(default_factory=list)  # those that this step uses
     minor: bool = False  # left out of the brief form
+    aside: bool = False  # opened in the brief form only if it is the main reason
     folded: bool = False  # has reasons that the brief form leaves out
 
     def walk(self) -> Iterator["Line"]:
@@ -81,7 +82,7 @@ def shorten(root: Line) -> Line:
     waiting = deque(reason for line in spine for reason in line.because if reason not in spine)
     while waiting:
         line = waiting.popleft()
-        if shown + len(line.because) <= BRIEF_LINES:
+        if not line.aside and shown + len(line.because) <= BRIEF_LINES:
             shown += len(line.because)
             waiting += line.because
         elif line.because:

@@ -88,12 +88,18 @@ def _compare_models(recorded: list[Model], at_hand: tuple[Model, ...]) -> tuple[
 def _hear_kept_input(
     record: Record, setup: Setup, models: tuple[Model, ...], origin: dict[str, Any], path: Path
 ) -> Stop | None:
-    turns, last = TurnCheck(record), record.ticks[-1]
+    turns = TurnCheck(record)
+    closing = next(
+        (record.tick_of(end.id).tick for end in record.file.of_types(["input_ended"])), len(record.ticks)
+    )
     with Listener.from_setup(setup, models, origin, path, keep_input=True) as listener:
         for tick, (audio, head_deg) in zip(record.ticks, record.file.input(), strict=False):
             with record.file.checking():
-                heard = Heard(np.frombuffer(audio, "<f4").reshape(-1, 2), np.frombuffer(head_deg, "<f8"))
-            listener.hear(heard._replace(is_last=tick is last and record.file.about["finished"]), tick.time_s)
-            if (stop := turns.after_tick(listener.assembly)) and tick is not last:
+                samples, angles_deg = (
+                    np.frombuffer(audio, "<f4").reshape(-1, 2),
+                    np.frombuffer(head_deg, "<f8"),
+                )
+            listener.hear(Heard(samples, angles_deg, is_last=tick.tick >= closing), tick.time_s)
+            if (stop := turns.after_tick(listener.assembly)) and tick.tick < closing:
                 return stop
     return None

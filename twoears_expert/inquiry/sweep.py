@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from math import floor, log10
-from typing import Any
 
 from twoears_expert.blackboard import Value
 from twoears_expert.blackboard.facts import tidy
@@ -84,7 +83,12 @@ def sweep(original: Run, change: Change, name: str, low: object, high: object, g
     values = sorted(trials)
     firsts = [0, *(n for n in range(1, len(values)) if not trials[values[n - 1]].is_like(trials[values[n]]))]
     stretches = [
-        Stretch(tidy(values[first]), tidy(values[stop - 1]), *trials[values[first]].summary)
+        Stretch(
+            tidy(values[first]),
+            tidy(values[stop - 1]),
+            ", ".join(dict.fromkeys(trials[value].fidelity for value in values[first:stop])),
+            trials[values[first]].outcome,
+        )
         for first, stop in pairwise([*firsts, len(values)])
     ]
     return Sweep(name, stretches)
@@ -94,10 +98,10 @@ class _Trial:
     def __init__(self, what_if: WhatIf, goal: str | None) -> None:
         self._scene, self._is_cut_short = what_if.scene, what_if.fidelity == "until"
         self._holds = None if goal is None else bool(what_if.run and what_if.run.ask(goal))
-        outcome = [one.text for one in what_if.changes if not one.slight] or ["as in the run"]
+        self.outcome = [one.text for one in what_if.changes if not one.slight] or ["as in the run"]
         if goal is not None:
-            outcome = [f"{goal} {'holds' if self._holds else 'never holds'}"]
-        self.summary: Any = what_if.fidelity_text if self._is_cut_short else what_if.fidelity, outcome
+            self.outcome = [f"{goal} {'holds' if self._holds else 'never holds'}"]
+        self.fidelity = what_if.fidelity_text if self._is_cut_short else what_if.fidelity
 
     def is_like(self, other: "_Trial") -> bool:
         if self._is_cut_short != other._is_cut_short or self._holds is not None:

@@ -85,12 +85,17 @@ def _posted(postings: Iterator[Posting]) -> Iterator[tuple[int, Posting]]:
 def _turning_points(record: Record) -> Iterator[tuple[int, Posting]]:
     """Each with the id of its beginning or, for a state such as confusion, of its end too."""
     yield from _posted(record.file.of_types([FIRED]))
-    for name in (name for name, declared in record.knowledge.types.items() if declared.level == "scene"):
+    for name, declared in record.knowledge.types.items():
+        if declared.level != "scene":
+            continue
         postings = record.file.postings("name = ? AND producer != ?", [name, RULES])
         for first, *_ in episodes(posted_stays(record, postings)):
             assert first.posting
             yield first.posting.id, first.posting
-            if first.posting.ended and all(isinstance(value, str) for value in first.values):
+            is_state = "event" not in declared.fields and all(
+                isinstance(value, str) for value in first.values
+            )
+            if first.posting.ended and is_state:
                 yield first.posting.ended, first.posting
 
 

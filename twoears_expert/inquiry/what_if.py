@@ -35,7 +35,7 @@ class WhatIf:
 
     @cached_property
     def scene(self) -> Scene:
-        return self.run.scene() if self.run else Scene([], [], [], [])
+        return self.run.scene() if self.run else Scene()
 
     @cached_property
     def changes(self) -> list[Difference]:

@@ -113,6 +113,8 @@ class Explainer:
         if step["clause"]:
             place = str(record.knowledge.clauses[step["clause"]].place)
             line = Line("clause", text, place, tick.time_s, written(goal))
+            declared = record.knowledge.types.get(goal.name)
+            line.aside = bool(declared and declared.level == "control")
             if self._is_new((line.goal, tick.tick)):
                 line.because = self.steps(step["steps"], postings, tick)
             else:

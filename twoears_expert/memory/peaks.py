@@ -1,5 +1,6 @@
 """Peaks: the directions from which sound keeps coming while the head points one way."""
 
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from math import cos, exp, hypot, radians
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from twoears_expert.geometry import apart_deg, wrap_deg
 TYPICAL_GLIMPSE_S = 0.03  # the amount of sound for which the scatter is stated
 FAINT_GLIMPSE_S = 0.006  # less does not show that a source is still sounding
 BROADSIDE_COSINE = 0.3  # towards the ears' axis the scatter grows, up to the inverse of this
+TICK_S = 0.1  # a glimpse is dated by the end of its tick
 SAME_POSE_DEG = 5.0
 MOST_PEAKS = 32
 NEGLIGIBLE_S = 0.004
+DIARY_ENTRIES = 600  # of when which peak gained how much: some twenty seconds' worth
 
 
 class Tuning(NamedTuple):
@@ -49,6 +52,10 @@ class Peak:
     heard_s: float = 0.0
     recent_s: float = 0.0  # heard_s, fading
     front_s: float = 0.0  # the part of heard_s that the localiser gave to the front
+    heir: "Peak | None" = None
+
+    def merged_into(self) -> "Peak":
+        return self.heir.merged_into() if self.heir else self
 
     @property
     def front_deg(self) -> float:
@@ -67,6 +74,7 @@ class Peaks:
     tuning: Tuning
     live: list[Peak] = field(default_factory=list)
     time_s: float = 0.0
+    _diary: deque[tuple[float, Peak, float]] = field(default_factory=lambda: deque(maxlen=DIARY_ENTRIES))
 
     def advance(self, time_s: float) -> list[Peak]:
         """Let time pass. Returns the peaks that have faded away."""
@@ -104,6 +112,16 @@ class Peaks:
                 self._merge(other, into=first)
         return [peak for peak in (first, *others) if peak in self.live]
 
+    def strongest_between(self, start_s: float, end_s: float) -> tuple[Peak, float] | None:
+        """The peak that gained the most over a stretch of time, and how much."""
+        gains: defaultdict[Peak, float] = defaultdict(float)
+        for time_s, peak, heard_s in reversed(self._diary):
+            if time_s <= start_s:
+                break
+            if time_s < end_s + TICK_S:
+                gains[peak.merged_into()] += heard_s
+        return max(gains.items(), key=lambda gain: gain[1], default=None)
+
     def doubt(self, peak: Peak) -> float:
         """The variance of a peak's direction. A head unlike the model errs the same way all the time."""
         bias_deg = hypot(self.tuning.scatter_deg / 2, self.tuning.head_error * peak.lateral_deg)
@@ -111,6 +129,7 @@ class Peaks:
         return bias_deg**2 * blur(peak.lateral_deg) + self._scatter(peak.lateral_deg) / glimpses
 
     def _credit(self, peak: Peak, glimpse: Glimpse, error_deg: float, heard_s: float, scatter: float) -> None:
+        self._diary.append((self.time_s, peak, heard_s))
         peak.heard_s += heard_s
         peak.recent_s += heard_s
         peak.front_s += heard_s * glimpse.front_share
@@ -123,6 +142,7 @@ class Peaks:
 
     def _merge(self, peak: Peak, into: Peak) -> None:
         self.live.remove(peak)
+        peak.heir = into
         into.heard_s += peak.heard_s
         into.recent_s += peak.recent_s
         into.front_s += peak.front_s

@@ -76,6 +76,8 @@ def sentence(term: tuple[str, tuple[Any, ...]], wordings: Mapping[str, FactType]
             return f"{_part(first, wordings)}, {'and' if name == ',' else 'or'} {_part(second, wordings)}"
         case "aggregate_all", ("count", inner, total):
             return f"cases in which {_part(inner, wordings)}: {formula(total)}"
+        case "aggregate_all", (_, _, Term("max" | "min" as how, (value, witness))):
+            return f"the {_AGGREGATES[how]} of these is {formula(value)}, of {formula(witness)}"
         case "aggregate_all", (Term("max" | "min" | "sum" as how, _), _, result):
             return f"the {_AGGREGATES[how]} of these is {formula(result)}"
         case "setting", (str() as setting, value):

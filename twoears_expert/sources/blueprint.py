@@ -1,5 +1,7 @@
 """Which of the shipped knowledge sources run, and how they are bound: the default, or a Two!Ears file."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +16,19 @@ from twoears_expert.formats.system_xml import Connection, SourceEntry, read_syst
 class Blueprint:
     connections: tuple[Connection, ...]
     settings: dict[str, Value] = field(default_factory=dict)
+    classes: tuple[str, ...] = ()  # of sound, as the toolbox names them; none means all
+
+    def labels_among(self, labels: Sequence[str]) -> set[str]:
+        """The labels that the classes stand for: femaleSpeech is female_speech, and baby is baby_cry."""
+        chosen = set() if self.classes else set(labels)
+        for name in self.classes:
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+            if not (meant := {label for label in labels if label == name or f"_{words}_" in f"_{label}_"}):
+                raise TwoEarsError(
+                    f"No sound model has the IdentityKS class {name}. {suggestion(words, labels)}"
+                )
+            chosen |= meant
+        return chosen
 
     @property
     def sources(self) -> list[str]:
@@ -29,7 +44,9 @@ DEFAULT = Blueprint(
     (
         Connection((SCHEDULER,), ("ears",), Mode.REPLACE_OLD, AGENDA_EMPTY),
         *_chain("ears", "localiser", "tracker"),
-        Connection(("ears", "tracker"), ("prolog",), Mode.REPLACE_PARALLEL_OLD),
+        *_chain("ears", "events", "namer"),
+        *_chain("events", "voices"),
+        Connection(("ears", "tracker", "namer", "voices"), ("prolog",), Mode.REPLACE_PARALLEL_OLD),
         *_chain("prolog", "rules"),
         Connection(("rules",), ("neck", "attention"), Mode.REPLACE_OLD),
     )
@@ -58,6 +75,8 @@ COUNTERPARTS = {
     "ConfusionKS": _DECISION,
     "ConfusionDetectionKS": _DECISION,
     "ConfusionSolvingKS": _DECISION,
+    "IdentityKS": Counterpart(("events", "namer"), "namer", (None, None, None)),
+    "IdDecisionKS": _DECISION,
     "HeadRotationKS": _ROTATION,
     "RandomHeadRotationKS": _ROTATION,
     "RotationKS": _ROTATION,
@@ -98,7 +117,8 @@ def _translate(entries: list[SourceEntry], connections: list[Connection]) -> Blu
         raise TwoEarsError(
             f"Nothing would be heard. Connect scheduler to dataConnect, with Event {AGENDA_EMPTY}."
         )
-    return Blueprint(tuple(ours), _settings(entries))
+    classes = [str(name) for entry in entries if entry.type == "IdentityKS" for name in entry.parameters[:1]]
+    return Blueprint(tuple(ours), _settings(entries), tuple(classes))
 
 
 def _counterpart(entry: SourceEntry) -> Counterpart:

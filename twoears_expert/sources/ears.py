@@ -80,6 +80,8 @@ class Ears(KnowledgeSource):
             if moving
             else Fact.of("head_still", self._still_deg, self._still_since_s)
         ]
+        if is_last:
+            facts.append(Fact.of("input_ended"))
         if away_deg > 2 * tremor_deg and (is_last or not moving):
             facts.append(Fact.of("head_moved", self._rest_deg, head_deg, self._left_rest_s))
             self._rest_deg, self._left_rest_s = head_deg, None

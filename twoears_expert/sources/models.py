@@ -8,9 +8,15 @@ from typing import Any, NamedTuple
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.model_file import model_kind
+from twoears_expert.hearing.what import DEFAULT_SOUND_MODEL, SoundModel
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
+from twoears_expert.hearing.who import DEFAULT_VOICE_MODEL, VoiceModel
 
-KINDS: dict[str, tuple[Any, Path]] = {"head": (HeadModel, DEFAULT_HEAD_MODEL)}
+KINDS: dict[str, tuple[Any, Path]] = {
+    "head": (HeadModel, DEFAULT_HEAD_MODEL),
+    "sounds": (SoundModel, DEFAULT_SOUND_MODEL),
+    "voices": (VoiceModel, DEFAULT_VOICE_MODEL),
+}
 
 
 class Model(NamedTuple):
@@ -28,10 +34,11 @@ def file_hash(path: Path) -> str:
 
 def load_models(paths: Iterable[Path | str]) -> tuple[Model, ...]:
     """The shipped models, then the user's."""
-    models = tuple(_load(Path(path)) for path in (*(default for _, default in KINDS.values()), *paths))
-    heads = [model.name for model in models if model.kind == "head" and not model.shipped]
-    if len(heads) > 1:
-        raise TwoEarsError(f"{' and '.join(heads)} are both head models. Give one.")
+    loaded = (_load(Path(path)) for path in (*(default for _, default in KINDS.values()), *paths))
+    models = tuple({model.sha256: model for model in loaded}.values())
+    for kind in ("head", "voices"):
+        if len(names := [model.name for model in models if model.kind == kind and not model.shipped]) > 1:
+            raise TwoEarsError(f"{' and '.join(names)} are both {kind} models. Give one.")
     return models
 
 

@@ -75,6 +75,7 @@ class Setup:
             "assumptions": [(*one[:3], one.to_s if one.to_s < inf else None) for one in self.assumptions],
             "connections": self.blueprint.connections,
             "system_settings": self.blueprint.settings,
+            "system_classes": self.blueprint.classes,
         }
 
     @staticmethod
@@ -97,5 +98,5 @@ class Setup:
                 Assumption(fact, holds, start, inf if end is None else end)
                 for fact, holds, start, end in data["assumptions"]
             ),
-            Blueprint(tuple(links), dict(data["system_settings"])),
+            Blueprint(tuple(links), dict(data["system_settings"]), tuple(map(str, data["system_classes"]))),
         )

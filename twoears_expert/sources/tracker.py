@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
+from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
 from twoears_expert.geometry import wrap_deg
 from twoears_expert.memory.bearings import Bearings, Track
 from twoears_expert.memory.peaks import NEGLIGIBLE_S, Glimpse, Peak, Peaks, Tuning
@@ -11,10 +11,12 @@ from twoears_expert.memory.peaks import NEGLIGIBLE_S, Glimpse, Peak, Peaks, Tuni
 
 class Tracker(KnowledgeSource):
     name = "tracker"
+    priority = -50  # after the events, whose direction it gives too
 
     def __init__(self) -> None:
         self._glimpses: dict[Peak, tuple[int, ...]] = {}  # the ids of each peak's latest
         self._evidence: dict[str, tuple[list[Fact], tuple[int, ...]]] = {}  # by source, with its parents
+        self._origins: dict[Posting, tuple[Peak, Fact, tuple[int, ...]] | None] = {}  # by sound
 
     @cached_property
     def _bearings(self) -> Bearings:
@@ -38,7 +40,37 @@ class Tracker(KnowledgeSource):
         if stray := bearings.strongest_stray():
             where = _rounded(stray.front_deg), _rounded(stray.back_deg)
             facts[Fact.of("stray_sound", *where, round(stray.recent_s, 3))] = self._glimpses[stray]
-        self.system.board.state(self.name, facts)
+        self.system.board.state(self.name, facts | self._event_facts())
+
+    def _event_facts(self) -> dict[Fact, tuple[int, ...]]:
+        """Where each event came from, and which track has most of that peak."""
+        self._origins = {
+            sound: self._origins.get(sound) or self._origin(sound) for sound in self.read("sound")
+        }
+        facts = {}
+        for sound, origin in self._origins.items():
+            if origin:
+                peak, came_from, glimpses = origin
+                facts[came_from] = (sound.id, *glimpses)
+                shares = {
+                    name: track.shares.get(peak.merged_into(), 0)
+                    for name, track in self._bearings.tracks.items()
+                }
+                if any(shares.values()):
+                    facts[Fact.of("fits_source", sound.fact.args[0], max(shares, key=shares.__getitem__))] = (
+                        sound.id,
+                    )
+        return facts
+
+    def _origin(self, sound: Posting) -> tuple[Peak, Fact, tuple[int, ...]] | None:
+        event, start_s, end_s, _ = sound.fact.args
+        if not (found := self._bearings.peaks.strongest_between(float(start_s), float(end_s))):
+            return None
+        peak, heard_s = found
+        came_from = Fact.of(
+            "came_from", event, _rounded(peak.front_deg), _rounded(peak.back_deg), round(heard_s, 3)
+        )
+        return peak, came_from, self._glimpses.get(peak, ())
 
     def _hear(self) -> bool:
         peaks, gained = self._bearings.peaks, dict[Peak, tuple[int, ...]]()

@@ -123,6 +123,16 @@ class Segmenter:
             ended += self._scan(block)
         return ended
 
+    def cut(self, time_s: float) -> list[ProtoObject]:
+        """End the event in progress at a past time, if that lies inside it, and let the rest go on as the next."""
+        span, frame = self._span, round(time_s / HOP_S)
+        if not span or not span.start + LEAD_FRAMES < frame < span.end - LEAD_FRAMES:
+            return []
+        rest = replace(span, start=frame, peaks_db=span.peaks_db[frame - span.start :])
+        span.end = frame
+        ended, self._span = self.flush(), rest
+        return ended
+
     def flush(self) -> list[ProtoObject]:
         """End the event in progress, if there is one."""
         if not self._span:

@@ -1,0 +1,55 @@
+"""Giving utterances to people, and thinking again."""
+
+from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
+
+
+@rule(fact.whole_speech(event=MATCH.event, start_s=MATCH.start_s, end_s=MATCH.end_s))
+def take_utterance(do: Actions, event: str, start_s: float, end_s: float) -> None:
+    """asked whose voice {event} is"""
+    do.commit(fact.utterance(event=event, start_s=start_s, end_s=end_s))
+    for place in do.recall(fact.came_from(event=event)):
+        do.commit(
+            fact.said_from(event=event, azimuth_deg=place["azimuth_deg"], mirror_deg=place["mirror_deg"])
+        )
+    do.withdraw(fact.revised())
+
+
+@rule(fact.likely_speaker(event=MATCH.event, person=MATCH.person), fact.open_question(event=MATCH.event))
+def attribute(do: Actions, event: str, person: str) -> None:
+    """gave {event} to {person}"""
+    do.commit(fact.attributed(event=event, person=person))
+
+
+@rule(fact.stranger(event=MATCH.event), fact.open_question(event=MATCH.event))
+def meet_stranger(do: Actions, event: str) -> None:
+    """took {event} to be spoken by someone new"""
+    do.commit(fact.attributed(event=event, person=do.new_id("p")))
+
+
+@rule(fact.worth_revising(event=MATCH.event, person=MATCH.person))
+def reconsider(do: Actions, event: str) -> None:
+    """took {event} back from {person}"""
+    do.withdraw(fact.attributed(event=event))
+    do.commit(fact.revised(event=event))
+
+
+@rule(
+    fact.same_person(person=MATCH.person, other=MATCH.other),
+    NOT(fact.open_question()),
+    NOT(fact.worth_revising()),
+    NOT(fact.merged(person=MATCH.person)),
+    NOT(fact.merged(person=MATCH.other)),
+)
+def merge_people(do: Actions, person: str, other: str) -> None:
+    """found that {person} is {other}"""
+    do.commit(fact.merged(person=person, other=other))
+    for said in do.recall(fact.attributed(person=person)):
+        do.commit(fact.attributed(event=said["event"], person=other))
+    do.withdraw(fact.attributed(person=person))
+
+
+@rule(fact.long_past(event=MATCH.event), salience=-1)
+def file_utterance(do: Actions, event: str) -> None:
+    """filed {event} for good"""
+    for belief in (fact.utterance, fact.said_from, fact.attributed):
+        do.withdraw(belief(event=event))
