@@ -1,0 +1,1 @@
+"""Faces, and what the people look like."""
