@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import soundfile
@@ -10,6 +10,18 @@ import soundfile
 from twoears_expert.errors import TwoEarsError
 
 WHOLE_FILE_BLOCK_S = 60.0
+
+
+class Ears(Protocol):
+    """Two channels on disk: an audio file, or the sound of a video."""
+
+    path: Path
+    sample_rate: int
+    duration_s: float
+
+    def blocks(self, block_s: float) -> Iterator[np.ndarray]: ...
+
+    def close(self) -> None: ...
 
 
 class AudioReader:
@@ -75,14 +87,17 @@ class AudioReader:
 def open_ears(path: Path | str) -> AudioReader:
     """Open a file that must hold exactly two channels."""
     reader = AudioReader(path)
-    if reader.channels == 2:
-        return reader
-    reader.close()
-    if reader.channels == 1:
-        raise TwoEarsError(f"{path} is mono, and directions need two ears. Use a two-channel recording.")
-    raise TwoEarsError(
-        f"{path} has {reader.channels} channels. Export the two that are the ears, left first."
-    )
+    if reader.channels != 2:
+        reader.close()
+    check_two_channels(path, reader.channels, "Use a two-channel recording.")
+    return reader
+
+
+def check_two_channels(path: Path | str, channels: int, fix_for_mono: str) -> None:
+    if channels == 1:
+        raise TwoEarsError(f"{path} is mono, and directions need two ears. {fix_for_mono}")
+    if channels != 2:
+        raise TwoEarsError(f"{path} has {channels} channels. Export the two that are the ears, left first.")
 
 
 def read_audio(path: Path | str) -> tuple[np.ndarray, int]:

@@ -1,19 +1,48 @@
-"""Where sound comes from: a recording, or a simulated scene whose head obeys turns."""
+"""Where sound and sight come from: a recording, a video, or a simulated scene whose head obeys turns."""
 
 from pathlib import Path
 
+from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.audio import open_ears
 from twoears_expert.world.interface import Block, World
 from twoears_expert.world.recording import Recording
 
-__all__ = ["DEMO_SCENE", "Block", "World", "open_world"]
+__all__ = ["DEMO_SCENE", "VIDEO_SUFFIXES", "Block", "World", "open_world"]
 
 DEMO_SCENE = Path(__file__).parents[1] / "data" / "demo.toml"
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".ogv", ".wmv", ".flv"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts"),
+)
 
 
-def open_world(path: Path | str, yaw: Path | str | None = None) -> World:
-    """Open a scene file (.toml) or a recording. With `yaw`, a CSV file says where the head points."""
-    if Path(path).suffix.lower() != ".toml":
-        return Recording(path, yaw)
+def open_world(
+    path: Path | str,
+    yaw: Path | str | None = None,
+    audio: Path | str | None = None,
+    offset_s: float = 0.0,
+    camera_fov_deg: float | None = None,
+) -> World:
+    """Open a scene file (.toml), a video or a recording. With `yaw`, a CSV file says where the head points.
+
+    The rest is for a video: a separate recording, the time of that recording's first sample on the video's
+    clock, and the horizontal field of view.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix in VIDEO_SUFFIXES:
+        from twoears_expert.world.video import Video  # spares the others the import of PyAV
+
+        return Video(Path(path), yaw, audio, offset_s, camera_fov_deg)
+    for option, value in [
+        ("--audio", audio),
+        ("--offset", offset_s or None),
+        ("--camera-fov", camera_fov_deg),
+    ]:
+        if value is not None:
+            instead = " A scene file sets its own sounds and [camera]." if suffix == ".toml" else ""
+            raise TwoEarsError(f"{option} applies only to a video, which {path} is not. Remove it.{instead}")
+    if suffix != ".toml":
+        return Recording(open_ears(path), yaw)
     from twoears_expert.world.simulator import Simulator  # spares recordings the import of pydantic
 
     return Simulator(path, yaw)

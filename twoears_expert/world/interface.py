@@ -7,18 +7,24 @@ from typing import Self
 
 import numpy as np
 
+from twoears_expert.seeing.sighting import Sighting
+
+Frame = np.ndarray | list[Sighting]  # RGB pixels (height, width, 3) of uint8, or the faces already found
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
     audio: np.ndarray  # (samples, 2), float32, left ear first
     head_deg: float | np.ndarray  # where the head really was: one value per sample if it moved
+    frame: Frame | None = None  # what the camera saw at the first sample, if it took a frame then
 
 
 class World(ABC):
     sample_rate: int
     duration_s: float
     head_range_deg: tuple[float, float]  # where turn_to can take the head; (0, 0) if it cannot obey
-    files: list[Path]  # all that the sound depends on, the main file first
+    camera_fov_deg: float | None = None  # horizontal; None if there is no camera
+    files: list[Path]  # all that sound and sight depend on, the main file first
 
     @abstractmethod
     def read(self) -> Block | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twoears_expert.formats.audio import open_ears
+from twoears_expert.formats.audio import Ears
 from twoears_expert.world.interface import Block, World
 from twoears_expert.world.neck import one_if_still, recorded_track
 
@@ -14,12 +14,12 @@ BLOCK_S = 1.0
 class Recording(World):
     """Its head stays at 0°, or moves as a yaw file says."""
 
-    def __init__(self, path: Path | str, yaw: Path | str | None = None) -> None:
-        self._reader = open_ears(path)
+    def __init__(self, ears: Ears, yaw: Path | str | None = None) -> None:
+        self._reader = ears
         self.sample_rate = self._reader.sample_rate
         self.duration_s = self._reader.duration_s
         self.head_range_deg = (0.0, 0.0)
-        self.files = [Path(file) for file in (path, yaw) if file]
+        self.files = [Path(file) for file in (ears.path, yaw) if file]
         self._head_track = recorded_track(Path(yaw), self.duration_s) if yaw else None
         self._blocks = self._reader.blocks(BLOCK_S)
         self._position = 0

@@ -1,0 +1,157 @@
+"""Video files in: upright RGB pictures and two-channel sound, both on the clock that a player shows."""
+
+import logging
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
+
+from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.audio import check_two_channels
+
+# FFmpeg goes by content, not by name. These containers hold their own media; a playlist could name anything.
+LOCAL_ONLY = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv", "protocol_whitelist": "file"}
+LONGEST_SIDE_PX = 960
+JITTER_S = 0.015  # more than timestamps are rounded by, less than a packet of compressed sound
+CLOCK_RESET_S = 1.0
+OTHER_SOUND = "Give a two-channel recording of it with --audio."
+
+
+class Pictures:
+    """The moving picture of a video file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _open(path) as container:
+            streams = [
+                each for each in container.streams.video if Disposition.attached_pic not in each.disposition
+            ]
+            if not streams:
+                raise TwoEarsError(f"{path} has no picture. Export its sound as WAV or FLAC, and use that.")
+            self._index = streams[0].index
+            self._pixel_aspect = float(streams[0].sample_aspect_ratio or 1)
+            self.duration_s = _duration_s(container)
+        self._reformatter = VideoReformatter()
+
+    def frames(self) -> Generator[tuple[float, Callable[[], np.ndarray]], None, None]:
+        """Each picture's time, and a function that converts it, so that skipping one costs little."""
+        for time_s, frame in _decode(self.path, self._index, self.duration_s):
+            yield time_s, partial(self._upright_rgb, frame)
+
+    def _upright_rgb(self, frame: av.VideoFrame) -> np.ndarray:
+        size_px = np.array([frame.width * self._pixel_aspect, frame.height])
+        width, height = (
+            (size_px * min(1, LONGEST_SIDE_PX / size_px.max())).round().clip(1).astype(int).tolist()
+        )
+        rgb = self._reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+        return np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+
+
+class Soundtrack:
+    """The sound of a video file, read like an audio file. Silence stands in for whatever is missing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _open(path) as container:
+            streams = [each for each in container.streams.audio if each.codec_context and each.sample_rate]
+            if not streams:
+                raise TwoEarsError(f"{path} has no sound that can be read. {OTHER_SOUND}")
+            stream = next((each for each in streams if each.channels == 2), streams[0])
+            check_two_channels(path, stream.channels, OTHER_SOUND)
+            self.sample_rate: int = stream.sample_rate
+            self._index = stream.index
+            self.duration_s = _duration_s(container)
+        self._frames = _decode(path, self._index, self.duration_s)
+
+    def blocks(self, block_s: float) -> Iterator[np.ndarray]:
+        """The audio in order. The last block may be shorter than the others."""
+        count = round(block_s * self.sample_rate)
+        waiting = np.zeros((0, 2), np.float32)
+        for piece in self._pieces():
+            waiting = np.concatenate([waiting, piece])
+            while len(waiting) >= count:
+                block, waiting = np.split(waiting, [count])
+                yield block
+        if len(waiting):
+            yield waiting
+
+    def close(self) -> None:
+        self._frames.close()
+
+    def _pieces(self) -> Iterator[np.ndarray]:
+        """Decoded sound, padded or trimmed wherever it would otherwise part from its timestamps."""
+        to_float = av.AudioResampler(format="fltp")
+        position = 0
+        for time_s, frame in self._frames:
+            if (frame.sample_rate, frame.layout.nb_channels) != (self.sample_rate, 2):
+                continue  # a damaged header
+            gap = round(time_s * self.sample_rate) - position
+            if position and abs(gap) < JITTER_S * self.sample_rate:
+                gap = 0
+            for missing in range(gap, 0, -self.sample_rate):
+                yield np.zeros((min(missing, self.sample_rate), 2), np.float32)
+            piece = to_float.resample(frame)[0].to_ndarray().T[max(-gap, 0) :]
+            position += max(gap, 0) + len(piece)
+            yield piece
+
+
+def _open(path: Path) -> InputContainer:
+    if not path.is_file():
+        raise TwoEarsError(f"There is no video file {path}. Check the path.")
+    try:
+        return av.open(f"file:{path}", container_options=LOCAL_ONLY)
+    except av.FFmpegError as error:
+        raise TwoEarsError(
+            f"Cannot read {path} as a video: it is damaged, a playlist or another kind of file. "
+            "Copy it again, or export it as MP4."
+        ) from error
+
+
+def _start_s(container: InputContainer) -> float:
+    return max(container.start_time or 0, 0) / av.time_base  # what lies before 0 is an encoder's warm-up
+
+
+def _duration_s(container: InputContainer) -> float:
+    if container.duration:
+        return container.duration / av.time_base
+    # A live recording, such as a browser's, does not state its length.
+    ends_s = ((each.pts + (each.duration or 1)) * each.time_base for each in _packets(container) if each.pts)
+    return float(max(ends_s, default=0)) - _start_s(container)
+
+
+def _packets(container: InputContainer, *streams: int) -> Iterator[Any]:
+    try:
+        yield from container.demux(*streams)
+    except av.FFmpegError:
+        logging.getLogger(__name__).warning("%s is cut off or damaged, and ends early.", container.name)
+
+
+def _decode(path: Path, index: int, duration_s: float) -> Generator[tuple[float, Any], None, None]:
+    """The frames of one stream with their times. Each stream reads the file anew, so none has to queue."""
+    decoded = damaged = 0
+    with _open(path) as container:
+        kind = "picture" if container.streams[index].type == "video" else "sound"
+        zero_s, due_s = _start_s(container), 0.0
+        for packet in _packets(container, index):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                damaged += 1
+                continue
+            for frame in frames:
+                time_s = due_s if frame.time is None else frame.time - zero_s
+                if not -CLOCK_RESET_S < time_s - due_s < duration_s + CLOCK_RESET_S:
+                    zero_s, time_s = zero_s + time_s - due_s, due_s  # joined files, or a damaged timestamp
+                due_s = time_s + float(frame.duration * (frame.time_base or 0))
+                decoded += 1
+                yield time_s, frame
+    if not decoded:
+        raise TwoEarsError(f"None of the {kind} in {path} can be decoded. Export it again as MP4.")
+    if damaged:
+        logging.getLogger(__name__).warning("%s: skipped %d damaged packet(s) of %s.", path, damaged, kind)
