@@ -76,7 +76,7 @@
                "By how much an earlier decision must be wrong to be revised.").
 :- new_setting(merge_evidence, 3, number(-50, 1000),
                "Two people whose voices are this alike are one.").
-:- new_setting(enrolled_evidence, 2, number(0, 1000),
+:- new_setting(enrolled_evidence, 3, number(0, 1000),
                "A person whose voice is this like an enrolled one gets that name.").
 :- new_setting(remembered_utterances, 16, integer(4, 200),
                "How many of the latest utterances can still be revised.").

@@ -1,11 +1,9 @@
 % What made a sound, where it came from, and whether it deserves attention (report 3.3.5, thesis 4.3).
 
-%!  appliance(?Name, ?Kind, ?Azimuth) is nondet.
-%   For packs to state: appliance(television, speech, -60). Its sounds are expected, and ignored.
-:- dynamic(appliance/3).
+% For packs to state, as in appliance(television, speech, -60). Its sounds are expected, and ignored.
+:- new_fact(control, appliance(name, sound_kind, azimuth_deg), "the {name} makes {sound_kind} at {azimuth_deg}").
 
-:- wording(appliance(name, kind, azimuth_deg), "the {name} makes {kind} at {azimuth_deg}").
-:- wording(from_appliance(event, name, kind), "{event} came from where the {name} is").
+:- wording(from_appliance(event, name, sound_kind), "{event} came from where the {name} is").
 :- wording(speech_score(event, score), "{event} sounds like speech ({score})").
 :- wording(recognised(event, label), "{event} is recognised as {label}").
 :- wording(sex_is_clear(event, label), "{event} is clearly {label}").

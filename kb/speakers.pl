@@ -146,11 +146,13 @@ same_person(Person, Other) :-
     \+ ( attributed(Event, Person), leap(Event, Other) ).
 
 %!  known_as(?Person, ?Name) is nondet.
+%   The name suits the person best, and the person suits the name best.
 known_as(Person, Name) :-
     sounds_enrolled(Person, Name, Likeness),
     setting(enrolled_evidence, Enough),
     Likeness >= Enough,
-    \+ ( sounds_enrolled(Person, Other, More), More-Other @> Likeness-Name ).
+    \+ ( sounds_enrolled(Person, Other, More), More-Other @> Likeness-Name ),
+    \+ ( sounds_enrolled(Rival, Name, More), More-Rival @> Likeness-Person ).
 
 %!  spoke(?Event, ?Person) is nondet.
 spoke(Event, Name) :-

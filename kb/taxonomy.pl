@@ -1,10 +1,10 @@
 % What kinds of sound there are. A pack extends this with lines such as kind_of(kettle, machine).
 % A label that is missing here is reported, but neither ignored nor attended to.
 
-:- wording(kind_of(label, kind), "{label} is a kind of {kind}").
-:- wording(is_a(label, kind), "{label} counts as {kind}").
+:- wording(kind_of(label, sound_kind), "{label} is a kind of {sound_kind}").
+:- wording(is_a(label, sound_kind), "{label} counts as {sound_kind}").
 :- values_of(label, kind_of).
-:- values_of(kind, kind_of).
+:- values_of(sound_kind, kind_of).
 
 kind_of(sound, sound).
 kind_of(unknown, sound).

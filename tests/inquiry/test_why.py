@@ -133,8 +133,8 @@ def test_the_suggested_value_is_the_nearest_that_works(unturned):
 
 def test_why_not_ranks_the_clauses_and_aims_at_the_nearest_angle(demo):
     miss = demo.why_not("located(s1, 30)")
-    met = [int(line.text.split(" met ")[1][0]) for line in miss.lines[0].because if " met " in line.text]
-    assert len(met) == 3 and met == sorted(met, reverse=True)
+    nearest, *others = [line for line in miss.lines[0].because if " met " in line.text]
+    assert len(others) == 2 and all(len([*nearest.walk()]) > len([*other.walk()]) for other in others)
     assert "another direction suits s1 better" in str(miss)
 
 

@@ -83,6 +83,7 @@ def test_a_rule_can_start_a_pack_s_own_knowledge_source(pack, tmp_path):
         ("confused(S) :- believed(S), findall(X, shell(X), _).", "side effects"),
         ("confused(S) :- believed(S), halt.", "side effects"),
         ("confused(S) :- believed(S), !.", "A cut"),
+        ("confused(S) :- believed(S), named(_, fone).", "no label fone. Did you mean phone"),
         (":- halt.", "cannot run :- halt"),
         (":- replaces(confusd/1).", "Did you mean confused/1"),
         ("glimpse(1, 2, 3, 4).", "measured, not concluded"),

@@ -43,7 +43,7 @@ class Answer:
 
 
 def ask(record: Record, text: str, at: Tick | None, every_value: bool) -> list[Answer]:
-    goal = record.knowledge.goal(text)
+    goal = record.goal(text)
     found = stays(record, goal, at)
     answers = []
     for episode in [[stay] for stay in found] if every_value else episodes(found):

@@ -13,7 +13,7 @@ from twoears_expert.blackboard.facts import tidy
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.run_file import RunReader, Tick
 from twoears_expert.reasoning.english import filled, sentence
-from twoears_expert.reasoning.knowledge import Knowledge
+from twoears_expert.reasoning.knowledge import Goal, Knowledge
 from twoears_expert.reasoning.outlines import RuleOutline
 from twoears_expert.reasoning.prover import Prover
 from twoears_expert.reasoning.terms import Term
@@ -42,6 +42,12 @@ class Record:
             self.knowledge: Knowledge = self.setup.knowledge(run_python=False)
         if not self.ticks:
             raise NothingHeardError(f"{path} was stopped before anything was heard. Make the run again.")
+
+    def goal(self, text: str) -> Goal:
+        """A user's own models may have taught labels that the taxonomy lacks."""
+        with self.file.checking():
+            is_taught = not all(shipped for *_, shipped in self.file.about.get("models", ()))
+        return self.knowledge.goal(text, knows_labels=not is_taught)
 
     def tick_at(self, time_s: float) -> Tick:
         """The tick nearest to a time."""

@@ -23,7 +23,7 @@ Step = dict[str, Any]  # see proof.pl
 
 
 def why(record: Record, text: str, at: Tick | None, full: bool) -> Explanation:
-    goal = record.knowledge.goal(text)
+    goal = record.goal(text)
     found = [episode[-1] for episode in episodes(stays(record, goal, at))]
     if not found:
         when = f"at {say('time_s', at.time_s)}" if at else "at any time"

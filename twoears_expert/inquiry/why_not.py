@@ -40,7 +40,7 @@ def why_not(
     thorough: bool = False,
     seeks_remedies: bool = True,
 ) -> Miss:
-    goal = record.knowledge.goal(text)
+    goal = record.goal(text)
     if found := stays(record, goal, at):
         when = say("time_s", (at or found[0].first).time_s)
         advice = "Ask why" + ("." if at else ", or ask why-not with --at for another moment.")
@@ -174,7 +174,8 @@ class _Narrator:
             return [Line("note", "the run was made without this fact", "assumed")]
         if attempts and self._told:
             line.because = []  # what holds instead is said at the top and at the bottom
-        if not attempts and line.because:
+        commits = (commit.name for rule in record.rules.values() for commit in rule.commits)
+        if not attempts and (line.because or goal.name in commits):
             return []
         if not attempts:
             measured = declared and declared.level == "measurement"
@@ -209,7 +210,7 @@ class _Narrator:
 
     def _why_idle(self, attempt: Attempt) -> str:
         if attempt["clause"] in self._record.rule_clauses:
-            return "it had fired for these facts before, or its own Python decided otherwise"
+            return "but it gave other values, or had fired for these facts before"
         return "it was not concluded here: it came about only after Prolog's turn in this tick"
 
 

@@ -14,7 +14,10 @@ from twoears_expert.geometry import apart_deg, wrap_deg
 from twoears_expert.memory.peaks import Peak, Peaks, blur
 
 UNCONTESTED_SHARE = 0.8
+HELD_GATE = 1.5
 LEAST_CLAIM_S = 0.01  # the standing of a track that has no sound of its own yet
+
+Place = tuple[Peak, float, float, float]  # with its front and back directions, and their variance
 
 
 @dataclass(slots=True)
@@ -109,9 +112,12 @@ class Bearings:
         places = [(peak, peak.front_deg, peak.back_deg, self.peaks.doubt(peak)) for peak in self.peaks.live]
         totals: defaultdict[Peak, float] = defaultdict(float)
         for track in self.tracks.values():
-            track.fits = defaultdict(list)
+            before, track.fits = track.fits, defaultdict(list)
             for direction in track.directions:
-                for peak, fit in self._best_fits(direction, places):
+                held = {
+                    peak for peak, fits in before.items() if any(fit.direction is direction for fit in fits)
+                }
+                for peak, fit in self._best_fits(direction, places, held):
                     track.fits[peak].append(fit)
             track.shares = {peak: _claim(track, fits) for peak, fits in track.fits.items()}
             for peak, claim in track.shares.items():
@@ -121,29 +127,18 @@ class Bearings:
             _take_stock(track)
 
     def _best_fits(
-        self, direction: Direction, places: list[tuple[Peak, float, float, float]]
+        self, direction: Direction, places: list[Place], held: set[Peak]
     ) -> list[tuple[Peak, Fit]]:
-        """A source makes one peak in each pose of the head."""
+        """A source makes one peak in each pose of the head, and one that it `held` is let go less easily."""
         fits, widest = [], self.peaks.tuning.gate**2
         for peak, front_deg, back_deg, variance in places:
-            to_front, to_back = (
-                apart_deg(front_deg, direction.azimuth_deg),
-                apart_deg(back_deg, direction.azimuth_deg),
-            )
-            if (surprise := min(to_front, to_back) ** 2 / (variance + direction.variance)) <= widest:
-                in_front = to_front <= to_back
-                fits.append(
-                    (
-                        peak,
-                        Fit(
-                            direction,
-                            front_deg if in_front else back_deg,
-                            in_front,
-                            variance,
-                            exp(-surprise / 2),
-                        ),
-                    )
-                )
+            to_front_deg = apart_deg(front_deg, direction.azimuth_deg)
+            to_back_deg = apart_deg(back_deg, direction.azimuth_deg)
+            surprise = min(to_front_deg, to_back_deg) ** 2 / (variance + direction.variance)
+            if surprise <= widest or (peak in held and surprise <= HELD_GATE**2 * widest):
+                in_front, likelihood = to_front_deg <= to_back_deg, exp(-min(surprise, widest) / 2)
+                side_deg = front_deg if in_front else back_deg
+                fits.append((peak, Fit(direction, side_deg, in_front, variance, likelihood)))
         best: list[tuple[Peak, Fit]] = []
         for peak, fit in sorted(fits, key=lambda pair: -pair[1].likelihood * pair[0].recent_s ** 0.5):
             if not any(peak.shares_pose_with(taken.head_deg) for taken, _ in best):

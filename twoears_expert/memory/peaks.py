@@ -136,7 +136,8 @@ class Peaks:
         if heard_s > FAINT_GLIMPSE_S:
             peak.last_s = self.time_s
         gain = peak.variance * heard_s / (peak.variance * heard_s + scatter * TYPICAL_GLIMPSE_S)
-        gain = max(gain, heard_s / peak.heard_s)
+        # In a long pause, the background's faint glimpses must not drag the peak away.
+        gain = max(gain * (heard_s > TYPICAL_GLIMPSE_S / 2), heard_s / peak.heard_s)
         peak.lateral_deg = min(max(peak.lateral_deg + gain * error_deg, -90), 90)
         peak.variance *= 1 - min(gain, 0.5)
 

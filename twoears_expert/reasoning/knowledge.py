@@ -90,7 +90,7 @@ class Knowledge:
                 doing += f", while deriving {error.conclusion}"
             raise KnowledgeError([Problem((condition or clause).place, f"{doing}: {error}.")]) from error
 
-    def goal(self, text: str) -> Goal:
+    def goal(self, text: str, knows_labels: bool = True) -> Goal:
         text = text.strip().removeprefix("?-").strip().removesuffix(".")
         try:
             read = swipl.call("read_goal", text, patient=True)
@@ -99,7 +99,9 @@ class Knowledge:
                 f"Cannot read `{text}`. {error}. Write it like located(s1, Azimuth)."
             ) from error
         calls = list(map(Call.from_data, read["calls"]))
-        if objection := next(filter(None, map(self.linter.objection, calls)), None):
+        if objection := next(
+            filter(None, (self.linter.objection(call, knows_labels) for call in calls)), None
+        ):
             raise TwoEarsError(objection)
         return Goal(text, [call.term for call in calls], read["variables"], read["places"])
 

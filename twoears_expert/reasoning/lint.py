@@ -58,7 +58,7 @@ class Linter:
         for condition in clause.conditions:
             yield from (Problem(condition.place, why) for why in map(self.objection, condition.calls) if why)
 
-    def objection(self, call: Call) -> str | None:
+    def objection(self, call: Call, knows_labels: bool = True) -> str | None:
         """Why this call is not acceptable, if it is not."""
         term = call.term
         if call.standing in _REFUSALS:
@@ -69,7 +69,7 @@ class Linter:
             known = {indicator.rpartition("/")[0] for indicator in self.defined | built_ins()}
             advice = suggestion(term.name, known, otherwise="`twoears rules` lists what there is.")
             return self._wrong_arity(term) or f"{term.indicator} is not defined. {advice}"
-        return self.wrong_value(term)
+        return self.wrong_value(term) if knows_labels or term.name == "setting" else None
 
     def wrong_value(self, term: Term) -> str | None:
         """An unknown setting or label, or a value that a setting cannot have."""

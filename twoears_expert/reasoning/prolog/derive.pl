@@ -42,7 +42,7 @@ install_clause(Kb, Id) :-
 
 % Each condition first leaves its number, so that an error or an endless loop can be placed.
 marked([], _, Last, Last).
-marked([Condition|Rest], Mark, Last, (nb_setval(twoears_condition, Mark), Condition, Goal)) :-
+marked([Condition|Rest], Mark, Last, (nb_linkval(twoears_condition, Mark), Condition, Goal)) :-
     Next is Mark + 1,
     marked(Rest, Next, Last, Goal).
 
@@ -139,7 +139,7 @@ derive_stage(Kb, Names, _) :-
     maplist(derived(Kb), Names, Before), !.
 
 derive(Kb, Name) :-
-    nb_setval(twoears_conclusion, Name),
+    nb_linkval(twoears_conclusion, Name),
     findall(Fact, ( Kb:'$derive'(Name, Fact), \+ Kb:'$withheld'(Fact) ), Found),
     sort(Found, Facts),
     store(Kb, Name, Facts).

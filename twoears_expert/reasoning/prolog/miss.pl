@@ -1,7 +1,8 @@
 % Why a goal does not hold: how far each clause got, and what stopped it.
 %
 % A rule takes part as a clause that concludes what the rule commits, so one search crosses both engines.
-% Nearness runs from 0 to 1: the share of conditions met, plus the nearness of the one that failed.
+% Nearness runs from 0 to 1: that of the first condition to fail, much less for each later one that would
+% fail too, and a little more the further down the clause it stands.
 
 :- module(twoears_miss, [nearness/3, miss/3, reaches/5, set_outlines/3]).
 
@@ -49,11 +50,26 @@ attempt(Kb, Path, Clause, Goal, Conditions, Nearness-attempt(Clause, Asked, Writ
     length(Conditions, Total),
     longest_start(Conditions, Kb, [], Front, Rest),
     length(Front, Count),
-    findall(Close-(Front-Failure),
-            ( limit(6, all_hold(Kb, Front)), first_failure(Rest, Kb, Path, Close, Failure) ),
+    findall(Near-(Front-Failure),
+            ( limit(6, ( all_hold(Kb, Front), later_obstacles(Rest, Kb, Obstacles) )),
+              first_failure(Rest, Clause, Kb, Path, Close, Failure),
+              Near is Close * 0.25 ** Obstacles * (0.9 + 0.1 * (Count + 1) / (Total + 1)) ),
             Outcomes),
-    sort(1, @>=, Outcomes, [Closest-(Met-Failure)|_]),
-    ( Rest == [] -> Nearness = 1 ; Nearness is (Count + Closest) / Total ).
+    sort(1, @>=, Outcomes, [Nearness-(Met-Failure)|_]).
+
+% The later conditions also say whom the failed one should be about: a confused source must be a believed one.
+later_obstacles([], _, 0).
+later_obstacles([_|Later], Kb, Count) :-
+    partition(bound_to_fail(Kb), Later, Obstacles, Open),
+    length(Obstacles, Count),
+    include(stored(Kb), Open, Facts),
+    ( limit(3, all_hold(Kb, Facts)) *-> true ; true ).
+
+bound_to_fail(Kb, \+ Fact) :- stored(Kb, Fact), ground(Fact), call(Kb:Fact).
+bound_to_fail(Kb, Fact) :- stored(Kb, Fact), \+ call(Kb:Fact).
+
+stored(_, setting(_, _)) :- !.
+stored(Kb, Fact) :- functor(Fact, Name, Arity), Kb:'$type'(Name, Arity).
 
 longest_start([Next|Later], Kb, Front0, Front, Rest) :-
     append(Front0, [Next], Front1),
@@ -61,23 +77,24 @@ longest_start([Next|Later], Kb, Front0, Front, Rest) :-
     longest_start(Later, Kb, Front1, Front, Rest).
 longest_start(Rest, _, Front, Front, Rest).
 
-first_failure([], _, _, 1, none).
-first_failure([Goal|_], Kb, Path, Close, Failure) :- once(failure(Goal, Kb, Path, Close, Failure)).
+% A rule whose conditions held has given something else, so it was not so near.
+first_failure([], Clause, Kb, _, Close, none) :- ( outline(Kb, Clause) -> Close = 0.2 ; Close = 1 ).
+first_failure([Goal|_], _, Kb, Path, Close, Failure) :- once(failure(Goal, Kb, Path, Close, Failure)).
 
 failure(Goal, _, _, Close, false(Goal)) :-
     Goal =.. [Comparison, Left, Right], memberchk(Comparison, [<, >, =<, >=, =:=]),
-    Close is 0.99 * (1 - abs(Left - Right) / max(abs(Left) + abs(Right), 1.0e-9)).
-failure(\+ Blocker, _, _, 0.1, blocked(Blocker)).
-failure(not(Blocker), _, _, 0.1, blocked(Blocker)).
+    Close is 0.99 - 0.8 * abs(Left - Right) / max(abs(Left) + abs(Right), 1.0e-9).
+failure(\+ Blocker, _, _, 0.3, blocked(Blocker)).
+failure(not(Blocker), _, _, 0.3, blocked(Blocker)).
 failure(Goal, Kb, Path, Close, unproved(Goal, Attempts)) :-
     (   Goal = (_ ; _)
     ;   functor(Goal, Name, Arity), functor(Any, Name, Arity),
         ( Kb:'$type'(Name, Arity) ; way(Kb, _, Any, _) )
     ),
     attempts(Goal, Kb, Path, Attempts),
-    ( Attempts = [Nearest-_|_] -> true ; Nearest = 0 ),
-    ( \+ \+ instead(Kb, Goal, _) -> Close is max(0.99 * Nearest, 0.05) ; Close is 0.99 * Nearest ).
-failure(Goal, _, _, 0, false(Goal)).
+    ( Attempts = [Nearest-_|_] -> true ; Nearest = 0.05 ),
+    ( \+ \+ instead(Kb, Goal, _) -> Close is max(0.99 * Nearest, 0.07) ; Close is 0.99 * Nearest ).
+failure(Goal, _, _, Close, false(Goal)) :- ( Goal = setting(_, _) -> Close = 0.3 ; Close = 0.05 ).
 
 attempts(Goal, _, Path, []) :- ( length(Path, 12) ; member(Above, Path), Above =@= Goal ), !.
 attempts(Goal, Kb, Path, Attempts) :-
