@@ -140,7 +140,7 @@ def test_why_not_ranks_the_clauses_and_aims_at_the_nearest_angle(demo):
 
 def test_a_long_run_is_searched_at_its_landmarks(demo, monkeypatch):
     monkeypatch.setattr(why_not_module, "FEW_TICKS", 10)
-    quick, thorough = (demo.why_not("given_up(s1, _)", thorough=flag) for flag in (False, True))
+    quick, thorough = (demo.why_not("out_of_turns(s1)", thorough=flag) for flag in (False, True))
     assert "--thorough" in str(quick)
     assert quick.remedies == thorough.remedies != []
 

@@ -61,12 +61,15 @@ attempt(Kb, Path, Clause, Goal, Conditions, Nearness-attempt(Clause, Asked, Writ
 later_obstacles([], _, 0).
 later_obstacles([_|Later], Kb, Count) :-
     partition(bound_to_fail(Kb), Later, Obstacles, Open),
-    length(Obstacles, Count),
+    length(Obstacles, Alone),
     include(stored(Kb), Open, Facts),
-    ( limit(3, all_hold(Kb, Facts)) *-> true ; true ).
+    ( limit(3, all_hold(Kb, Facts)) *-> Count = Alone ; Count is Alone + 1 ).
 
-bound_to_fail(Kb, \+ Fact) :- stored(Kb, Fact), ground(Fact), call(Kb:Fact).
-bound_to_fail(Kb, Fact) :- stored(Kb, Fact), \+ call(Kb:Fact).
+% Some variables have no value yet, so a condition may raise an error, or search without end.
+bound_to_fail(Kb, \+ Fact) :- !, stored(Kb, Fact), ground(Fact), call(Kb:Fact).
+bound_to_fail(Kb, Goal) :-
+    ( stored(Kb, Goal) -> true ; \+ \+ running_clause(Kb, _, Goal, _) ),
+    \+ catch(call_with_inference_limit(Kb:Goal, 5000, _), error(_, _), true).
 
 stored(_, setting(_, _)) :- !.
 stored(Kb, Fact) :- functor(Fact, Name, Arity), Kb:'$type'(Name, Arity).
