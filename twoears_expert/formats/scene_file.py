@@ -1,7 +1,7 @@
 """The TOML file that describes a simulated scene. docs/scenes.md explains every key."""
 
 import tomllib
-from itertools import pairwise
+from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -21,6 +21,7 @@ from twoears_expert.formats.text import read_text
 
 MAX_BYTES = 1_000_000
 MAX_SOURCES = 256
+MAX_PEOPLE = 32
 MAX_DURATION_S = 4 * 3600
 
 
@@ -58,10 +59,11 @@ class Table(BaseModel):
         if {first, second} <= self.model_fields_set:
             raise ValueError(f"give {first} or {second}, not both")
 
-    def _require_one(self, first: str, second: str) -> None:
-        self._refuse_both(first, second)
-        if not {first, second} & self.model_fields_set:
-            raise ValueError(f"give {first} or {second}")
+    def _require_one(self, *keys: str) -> None:
+        for first, second in combinations(keys, 2):
+            self._refuse_both(first, second)
+        if not self.model_fields_set.intersection(keys):
+            raise ValueError(f"give {' or '.join(keys)}")
 
 
 class HeadTable(Table):
@@ -105,13 +107,49 @@ class NoiseTable(Table):
         return self
 
 
-class SourceTable(Table):
-    sound: str = ""
-    file: File | None = None
-    label: str | None = None
+class CameraTable(Table):
+    fov_deg: Number = Field(default=60.0, ge=10, lt=180)
+    frame_rate_hz: Number = Field(default=10.0, ge=1, le=120)
+    missed_share: Number = Field(default=0.05, ge=0, le=1)
+    false_per_s: Number = Field(default=0.1, ge=0, le=100)
+    noise_deg: Number = Field(default=0.5, ge=0, le=20)
+
+
+class PlacedTable(Table):
+    """Something that stands or moves around the head."""
+
     azimuth_deg: Degrees = 0.0
     path: list[tuple[Seconds, Degrees]] = Field(default=[], min_length=1)
     distance_m: Number = Field(default=1.5, ge=0.2, le=50)
+
+    @model_validator(mode="after")
+    def _check_path(self) -> Self:
+        if any(later[0] <= earlier[0] for earlier, later in pairwise(self.path)):
+            raise ValueError("the times in path must increase. Write each point as [time_s, azimuth_deg]")
+        return self
+
+    @property
+    def points(self) -> list[tuple[float, float]]:
+        return self.path or [(0.0, self.azimuth_deg)]
+
+
+class PersonTable(PlacedTable):
+    name: str = Field(min_length=1)
+    present_s: list[tuple[Seconds, Seconds]] = [(0.0, MAX_DURATION_S)]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._require_one("azimuth_deg", "path")
+        if any(later <= earlier for earlier, later in pairwise(chain(*self.present_s))):
+            raise ValueError("the times in present_s must increase. Write each stay as [start_s, end_s]")
+        return self
+
+
+class SourceTable(PlacedTable):
+    sound: str = ""
+    file: File | None = None
+    label: str | None = None
+    person: str | None = None
     start_s: Seconds = 0.0
     end_s: Seconds | None = None
     level_db: Level = -30.0
@@ -121,11 +159,10 @@ class SourceTable(Table):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self._require_one("sound", "file")
-        self._require_one("azimuth_deg", "path")
+        self._require_one("azimuth_deg", "path", "person")
+        self._refuse_both("person", "distance_m")
         if self.end_s is not None and self.end_s <= self.start_s:
             raise ValueError("end_s must be later than start_s. Both count from the start of the scene")
-        if any(later[0] <= earlier[0] for earlier, later in pairwise(self.path)):
-            raise ValueError("the times in path must increase. Write each point as [time_s, azimuth_deg]")
         if "frequency_hz" in self.model_fields_set and self.sound != "tone":
             raise ValueError('frequency_hz applies only to sound = "tone". Remove it')
         return self
@@ -138,6 +175,8 @@ class SceneFile(Table):
     head: HeadTable = HeadTable()
     room: RoomTable | None = None
     noise: NoiseTable | None = None
+    camera: CameraTable | None = None
+    people: list[PersonTable] = Field(default=[], alias="person", max_length=MAX_PEOPLE)
     sources: list[SourceTable] = Field(default=[], alias="source", max_length=MAX_SOURCES)
 
     @model_validator(mode="after")
@@ -149,6 +188,22 @@ class SceneFile(Table):
                 if "distance_m" in source.model_fields_set:
                     raise ValueError(f"source {number}: distance_m needs a simulated [room]. Add one")
         return self
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        names = [person.name for person in self.people]
+        for number, name in enumerate(names, start=1):
+            if name in names[: number - 1]:
+                raise ValueError(f"person {number}: the name {name!r} is taken. Give each person their own")
+        for number, source in enumerate(self.sources, start=1):
+            if source.person is not None and source.person not in names:
+                hint = suggestion(source.person, names, "Add a [[person]] with that name.")
+                raise ValueError(f"source {number}: nobody is called {source.person!r}. {hint}")
+        return self
+
+    def place_of(self, source: SourceTable) -> PlacedTable:
+        """The person whom a source belongs to, or else the source itself."""
+        return next((person for person in self.people if person.name == source.person), source)
 
     @property
     def responses_file(self) -> Path | None:
@@ -176,12 +231,14 @@ def _first_mistake(error: ValidationError) -> str:
         cause = str(mistake["ctx"]["error"])
     elif mistake["type"] == "model_type":
         cause = "should be a table, with its own [heading] and keys"
-    elif mistake["type"] == "list_type" and mistake["loc"] == ("source",):
-        cause = "start each source with [[source]], in double brackets"
+    elif mistake["type"] == "list_type" and place in (": source", ": person"):
+        cause = "start each {0} with [[{0}]], in double brackets".format(*mistake["loc"])
+    elif mistake["type"] == "tuple_type" and mistake["loc"][-2:] in [("path", 0), ("present_s", 0)]:
+        cause = "should be a pair in brackets of its own, as in [[0, 5], [8, 12]]"
     elif mistake["type"] == "too_long":
         cause = f"may have at most {mistake['ctx']['max_length']} entries"
     elif mistake["type"] == "missing":
-        cause = "this value is missing from the list"
+        cause = "this key is required" if place.endswith("name") else "this value is missing from the list"
     else:
         wanted = mistake["msg"].removeprefix("Input ").replace("valid tuple", "list in [brackets]")
         cause = f"{wanted}, not {mistake['input']!r:.60}"

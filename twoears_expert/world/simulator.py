@@ -1,11 +1,13 @@
 """Plays a scene file block by block to a head that can turn."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from twoears_expert.world.acoustics import MeasuredPath, RoomPath
+from twoears_expert.world.filming import cut_at_frames
 from twoears_expert.world.interface import Block, World
 from twoears_expert.world.neck import Motor, one_if_still, recorded_track
 from twoears_expert.world.stage import Stage
@@ -23,6 +25,7 @@ class Simulator(World):
         self.sample_rate = stage.scene.sample_rate
         self.duration_s = stage.samples / self.sample_rate
         self.head_range_deg = (0.0, 0.0) if yaw else head.range_deg
+        self.camera_fov_deg = stage.scene.camera.fov_deg if stage.scene.camera else None
         self.files = [*stage.files, Path(yaw)] if yaw else stage.files
         self._motor = Motor(self.head_range_deg, head.speed_deg_s, head.delay_s)
         self._head_track = recorded_track(Path(yaw), self.duration_s) if yaw else self._motor.track
@@ -31,16 +34,10 @@ class Simulator(World):
         self._sounding: dict[int, MeasuredPath | RoomPath] = {}  # by the index of the source
         self._finished: set[int] = set()
         self._position = 0
+        self._blocks = cut_at_frames(self._render(), stage.shots(self._head_track), self.sample_rate)
 
     def read(self) -> Block | None:
-        count = min(self._block_samples, self._stage.samples - self._position)
-        if count <= 0:
-            return None
-        samples = self._position + np.arange(count)
-        noise = self._stage.noise_loop
-        audio = noise[samples % len(noise)] + self._render_sources().T[:count]
-        self._position += count
-        return Block(audio, one_if_still(self._head_track.at(samples / self.sample_rate)))
+        return next(self._blocks, None)
 
     def turn_to(self, target_deg: float | None) -> None:
         self._motor.turn_to(target_deg, self._position / self.sample_rate)
@@ -54,11 +51,21 @@ class Simulator(World):
                 {"id": number, **source.truth(self.duration_s)}
                 for number, source in enumerate(self._stage.sources, start=1)
             ],
+            "people": [person.truth(self.duration_s) for person in self._stage.people],
             "head_track": self._head_track.points(0.0, self._position / self.sample_rate),
         }
 
     def close(self) -> None:
         self._sounding.clear()
+
+    def _render(self) -> Iterator[Block]:
+        """Whole blocks, whatever the camera's rate, so that the sound does not depend on it."""
+        noise = self._stage.noise_loop
+        while count := min(self._block_samples, self._stage.samples - self._position):
+            samples = self._position + np.arange(count)
+            audio = noise[samples % len(noise)] + self._render_sources().T[:count]
+            self._position += count
+            yield Block(audio, one_if_still(self._head_track.at(samples / self.sample_rate)))
 
     def _render_sources(self) -> np.ndarray:
         """The next whole block, (2, samples). A source holds filters only from its start to its last echo."""

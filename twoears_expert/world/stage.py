@@ -1,8 +1,8 @@
 """A scene file made ready to play: its responses and sounds loaded, and checked against each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +11,18 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.scene_file import MAX_DURATION_S, NoiseTable, read_scene
 from twoears_expert.formats.sofa import DEFAULT_HEAD, read_head
 from twoears_expert.world.acoustics import MeasuredPath, RoomPath, check_covered, check_inside
+from twoears_expert.world.camera import Camera
 from twoears_expert.world.diffuse import diffuse_noise
+from twoears_expert.world.filming import Shot
+from twoears_expert.world.person import Person
 from twoears_expert.world.room import Room
 from twoears_expert.world.sounds import read_clip
 from twoears_expert.world.source import Source
+from twoears_expert.world.track import Track
 
 NOISE_LOOP_S = 60
 # Each use of chance has its own stream, so that adding a source leaves everything else as it was.
-NOISE_STREAM, SOUND_STREAM, TAIL_STREAM = range(3)
+NOISE_STREAM, SOUND_STREAM, TAIL_STREAM, CAMERA_STREAM = range(4)
 
 
 class Stage:
@@ -29,6 +33,7 @@ class Stage:
         self.head = read_head(responses_file, scene.sample_rate)
         self.room = self._simulated_room()
         self.sources = self._load_sources()
+        self.people = [Person(table, self.sources, scene.seed) for table in scene.people]
         self.samples = round(self._duration_s() * scene.sample_rate)
         with self._blaming("noise"):
             self.noise_loop = self._render_noise(scene.noise) if scene.noise else np.zeros((1, 2), np.float32)
@@ -43,13 +48,19 @@ class Stage:
             with self._blaming(f"source {index + 1}"):
                 check_covered(self.head, extent_deg, head_extent_deg)
                 if self.room:
-                    check_inside(self.room, extent_deg, source.table.distance_m)
+                    check_inside(self.room, extent_deg, source.distance_m)
 
     def path_to_ears(self, index: int, block_samples: int) -> MeasuredPath | RoomPath:
         if self.room is None:
             return MeasuredPath(self.head, block_samples)
-        distance_m = self.sources[index].table.distance_m
+        distance_m = self.sources[index].distance_m
         return RoomPath(self.head, self.room, distance_m, block_samples, self._rng(TAIL_STREAM, index))
+
+    def shots(self, head_track: Track) -> Iterable[Shot]:
+        """The frames of the scene's camera, if it has one, on a head that moves like this."""
+        if self.scene.camera is None:
+            return ()
+        return Camera(self.scene.camera, self.people, head_track, partial(self._rng, CAMERA_STREAM)).shots()
 
     def _simulated_room(self) -> Room | None:
         table = self.scene.room
@@ -69,7 +80,8 @@ class Stage:
             with self._blaming(f"source {index + 1}"):
                 if table.start_s >= (self.scene.duration_s or np.inf):
                     raise TwoEarsError("it starts after the scene has ended. Raise duration_s.")
-                sources.append(Source(table, self.head, read_once, self._rng(SOUND_STREAM, index)))
+                rng = self._rng(SOUND_STREAM, index)
+                sources.append(Source(table, self.scene.place_of(table), self.head, read_once, rng))
         return sources
 
     def _duration_s(self) -> float:
@@ -89,11 +101,11 @@ class Stage:
         loop_samples = NOISE_LOOP_S * self.scene.sample_rate
         if isinstance(sound, np.ndarray):
             loop_samples = min(loop_samples, len(sound))
-        noise = diffuse_noise(self.head, min(self.samples, loop_samples), self._rng(NOISE_STREAM), sound)
+        noise = diffuse_noise(self.head, min(self.samples, loop_samples), self._rng(NOISE_STREAM, 0), sound)
         return noise * 10 ** (table.level_db / 20)
 
-    def _rng(self, stream: int, index: int = 0) -> np.random.Generator:
-        return np.random.default_rng([self.scene.seed, stream, index])
+    def _rng(self, stream: int, *indices: int) -> np.random.Generator:
+        return np.random.default_rng([self.scene.seed, stream, *indices])
 
     @contextmanager
     def _blaming(self, table: str) -> Iterator[None]:
