@@ -18,6 +18,13 @@ SENTENCES = {  # clip: (Flite's voice, text)
     "male_2": ("awb", "Six fresh loaves and a basket of peaches should last us this week."),
     "female_1": ("slt", "Now it is my turn to speak from the other side of this little room."),
     "female_2": ("slt", "The last bus to the station leaves at a quarter past seven."),
+    # Shorter sentences, so that nobody in a dialogue has to repeat themselves.
+    "male_1b": ("rms", "Good morning, shall we begin?"),
+    "male_1c": ("rms", "I think somebody is calling us."),
+    "male_2b": ("awb", "Sorry I am late, the road was closed."),
+    "male_2c": ("awb", "Is there any coffee left for me?"),
+    "female_1b": ("slt", "Yes, but one of us is still missing."),
+    "female_1c": ("slt", "Come in and find yourself a chair."),
 }
 
 
