@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ LOCAL_ONLY = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv", "p
 LONGEST_SIDE_PX = 960
 JITTER_S = 0.015  # more than timestamps are rounded by, less than a packet of compressed sound
 CLOCK_RESET_S = 1.0
+EARLY_END_S = 1.0
 OTHER_SOUND = "Give a two-channel recording of it with --audio."
 
 
@@ -59,15 +62,15 @@ class Soundtrack:
     def __init__(self, path: Path) -> None:
         self.path = path
         with _open(path) as container:
-            streams = [each for each in container.streams.audio if each.codec_context and each.sample_rate]
-            if not streams:
+            codecs = {each.index: each.codec_context for each in container.streams.audio}
+            readable = [index for index, codec in codecs.items() if codec and codec.sample_rate]
+            if not readable:
                 raise TwoEarsError(f"{path} has no sound that can be read. {OTHER_SOUND}")
-            stream = next((each for each in streams if each.channels == 2), streams[0])
-            check_two_channels(path, stream.channels, OTHER_SOUND)
-            self.sample_rate: int = stream.sample_rate
-            self._index = stream.index
+            index = next((index for index in readable if codecs[index].channels == 2), readable[0])
+            check_two_channels(path, codecs[index].channels, OTHER_SOUND)
+            self.sample_rate: int = codecs[index].sample_rate
             self.duration_s = _duration_s(container)
-        self._frames = _decode(path, self._index, self.duration_s)
+        self._frames = _decode(path, index, self.duration_s)
 
     def blocks(self, block_s: float) -> Iterator[np.ndarray]:
         """The audio in order. The last block may be shorter than the others."""
@@ -87,18 +90,33 @@ class Soundtrack:
     def _pieces(self) -> Iterator[np.ndarray]:
         """Decoded sound, padded or trimmed wherever it would otherwise part from its timestamps."""
         to_float = av.AudioResampler(format="fltp")
-        position = 0
+        position = lost = 0
         for time_s, frame in self._frames:
             if (frame.sample_rate, frame.layout.nb_channels) != (self.sample_rate, 2):
                 continue  # a damaged header
             gap = round(time_s * self.sample_rate) - position
             if position and abs(gap) < JITTER_S * self.sample_rate:
                 gap = 0
+            if position and gap > 0:
+                lost += gap
             for missing in range(gap, 0, -self.sample_rate):
                 yield np.zeros((min(missing, self.sample_rate), 2), np.float32)
             piece = to_float.resample(frame)[0].to_ndarray().T[max(-gap, 0) :]
             position += max(gap, 0) + len(piece)
             yield piece
+        self._warn_of_losses(lost / self.sample_rate, position / self.sample_rate)
+
+    def _warn_of_losses(self, lost_s: float, end_s: float) -> None:
+        warn = logging.getLogger(__name__).warning
+        if lost_s:
+            warn("%.2f s of the sound in %s is damaged or missing, and counts as silence.", lost_s, self.path)
+        if end_s < self.duration_s - EARLY_END_S:
+            warn(
+                "The sound in %s stops at %.1f s of %.1f s. The rest is left out.",
+                self.path,
+                end_s,
+                self.duration_s,
+            )
 
 
 def _open(path: Path) -> InputContainer:
@@ -126,32 +144,31 @@ def _duration_s(container: InputContainer) -> float:
 
 
 def _packets(container: InputContainer, *streams: int) -> Iterator[Any]:
-    try:
+    with suppress(av.FFmpegError):  # what precedes the damage is still good
         yield from container.demux(*streams)
-    except av.FFmpegError:
-        logging.getLogger(__name__).warning("%s is cut off or damaged, and ends early.", container.name)
 
 
 def _decode(path: Path, index: int, duration_s: float) -> Generator[tuple[float, Any], None, None]:
     """The frames of one stream with their times. Each stream reads the file anew, so none has to queue."""
-    decoded = damaged = 0
+    decoded = False
     with _open(path) as container:
-        kind = "picture" if container.streams[index].type == "video" else "sound"
+        stream = container.streams[index]
+        kind = "picture" if stream.type == "video" else "sound"
+        tick_s = float(stream.time_base or 0)
+        # AVI stores only when to decode a picture, and FFmpeg's guess at when to show it can be out of order.
+        stamp = attrgetter("dts" if (container.format.name, kind) == ("avi", "picture") else "pts")
         zero_s, due_s = _start_s(container), 0.0
         for packet in _packets(container, index):
             try:
                 frames = packet.decode()
             except av.FFmpegError:
-                damaged += 1
                 continue
             for frame in frames:
-                time_s = due_s if frame.time is None else frame.time - zero_s
+                time_s = due_s if stamp(frame) is None else stamp(frame) * tick_s - zero_s
                 if not -CLOCK_RESET_S < time_s - due_s < duration_s + CLOCK_RESET_S:
                     zero_s, time_s = zero_s + time_s - due_s, due_s  # joined files, or a damaged timestamp
-                due_s = time_s + float(frame.duration * (frame.time_base or 0))
-                decoded += 1
+                due_s = time_s + frame.duration * tick_s
+                decoded = True
                 yield time_s, frame
     if not decoded:
         raise TwoEarsError(f"None of the {kind} in {path} can be decoded. Export it again as MP4.")
-    if damaged:
-        logging.getLogger(__name__).warning("%s: skipped %d damaged packet(s) of %s.", path, damaged, kind)
