@@ -6,6 +6,7 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.scene_file import read_scene
 
 SOURCE = '[[source]]\nsound = "pink"\nazimuth_deg = 30\n'
+BEN = '[[person]]\nname = "Ben"\nazimuth_deg = 30\n'
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +20,13 @@ def test_files_are_found_beside_the_scene(path):
     path.write_text('\ufeff[[source]]\r\nfile = "a.wav"\r\npath = [[0, 10], [2.5, -10]]', encoding="utf-8")
     (source,) = read_scene(path).sources
     assert (source.file, source.path) == (path.parent / "a.wav", [(0, 10), (2.5, -10)])
+
+
+def test_a_name_is_the_same_however_its_accent_is_encoded(path):
+    source = '[[source]]\nsound = "pink"\nperson = "Zoe\u0308"'
+    path.write_text(BEN.replace("Ben", "Zoë") + source, encoding="utf-8")
+    scene = read_scene(path)
+    assert scene.place_of(scene.sources[0]).azimuth_deg == 30
 
 
 @pytest.mark.parametrize(
@@ -42,6 +50,16 @@ def test_files_are_found_beside_the_scene(path):
         ('[room]\nfile = "a.wav"\n[head]\nfile = "a.wav"', "includes its head"),
         ("[room]\nlistener_m = [9, 1, 1]", "outside the room"),
         ("[head]\nrange_deg = [90, -90]", "head: range_deg must run from right"),
+        ("[camera]\nfov = 90", "camera: unknown key fov. Did you mean fov_deg?"),
+        ("[camera]\nmissed_share = 5", "missed_share: should be less than or equal to 1"),
+        ('[person]\nname = "Ben"', "[[person]], in double brackets"),
+        ("[[person]]\nazimuth_deg = 3", "person 1: name: this key is required"),
+        ('[[person]]\nname = "Ben"', "person 1: give azimuth_deg or path"),
+        (BEN + BEN, "person 2: the name 'Ben' is taken"),
+        (BEN + "present_s = [1, 5]", "a pair in brackets of its own"),
+        (BEN + "present_s = [[1, 5], [4, 6]]", "times in present_s must increase"),
+        (BEN + SOURCE + 'person = "Ben"', "azimuth_deg or person, not both"),
+        (BEN + '[[source]]\nsound = "pink"\nperson = "ben"', "nobody is called 'ben'. Did you mean Ben?"),
         ("duration_s = nan", "duration_s: should be"),
         ("duration_s = 1e9", "14400"),
         ("seed = 1\nduration_s = 1,5", "line 2"),
@@ -57,13 +75,27 @@ def test_a_mistake_is_named_with_its_file_and_key(path, text, message):
     assert message in str(refusal.value)
 
 
-KEYS = ["seed", "duration_s", "head", "source", "file", "sound", "path", "range_deg", "size_m", "level_db"]
+KEYS = [
+    "seed",
+    "name",
+    "person",
+    "present_s",
+    "duration_s",
+    "head",
+    "source",
+    "file",
+    "sound",
+    "path",
+    "range_deg",
+    "size_m",
+    "level_db",
+]
 VALUES = ["1", "-5.5", "inf", "true", '""', '"a.wav"', "[]", "[1]", "[[1, 2]]", "[{}]", "{}", "2020-01-01"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(
-    st.sampled_from(["", "[head]", "[room]", "[noise]", "[[source]]"]),
+    st.sampled_from(["", "[head]", "[room]", "[noise]", "[camera]", "[[person]]", "[[source]]"]),
     st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES), max_size=2),
 )
 def test_any_value_for_any_key_gives_a_scene_or_one_line(path, heading, table):

@@ -4,6 +4,7 @@ import tomllib
 from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from unicodedata import normalize
 
 from pydantic import (
     AfterValidator,
@@ -33,6 +34,7 @@ def _beside_scene(file: Path, info: ValidationInfo) -> Path:
 
 
 File = Annotated[Path, AfterValidator(_beside_scene)]
+Name = Annotated[str, Field(min_length=1), AfterValidator(lambda name: normalize("NFC", name))]
 Number = Annotated[float, Field(strict=True)]  # neither true nor "3"
 Seconds = Annotated[Number, Field(ge=0, le=MAX_DURATION_S)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
@@ -134,7 +136,7 @@ class PlacedTable(Table):
 
 
 class PersonTable(PlacedTable):
-    name: str = Field(min_length=1)
+    name: Name
     present_s: list[tuple[Seconds, Seconds]] = [(0.0, MAX_DURATION_S)]
 
     @model_validator(mode="after")
@@ -149,7 +151,7 @@ class SourceTable(PlacedTable):
     sound: str = ""
     file: File | None = None
     label: str | None = None
-    person: str | None = None
+    person: Name | None = None
     start_s: Seconds = 0.0
     end_s: Seconds | None = None
     level_db: Level = -30.0
