@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 
@@ -15,23 +16,27 @@ from twoears_expert.seeing.pose import Pose, Region, grey
 
 Detector = Callable[[np.ndarray, Sequence[Pose]], list[Pose]]  # it is told where faces are expected
 
-SEARCH_PIXELS = 640 * 480  # larger frames are shrunk to this for the search
-SMALLEST_FACE_PX = 28
-SURROUNDINGS, CLOSE_PX = Region(1.7, 1.7), 32
-NEW_VOTES, KNOWN_VOTES = 12, 3  # windows that must agree on a face, on a close look
-TILTS = [cmath.rect(1, math.radians(tilt_deg)) for tilt_deg in (0, 20, -20)]
+SEARCH_PIXELS = 960 * 540  # larger frames are shrunk to this for the search
+UPRIGHT, TILTS = 1 + 0j, (cmath.rect(1, math.radians(22)), cmath.rect(1, math.radians(-22)))
+SMALLEST_PX, SMALLEST_TILTED_PX, CASCADE_PX = 28, 40, 20
+SURROUNDINGS, CLOSE_PX = Region(1.6, 1.6), 56
+NEW_VOTES, KNOWN_VOTES = 12, 5  # windows that must agree on a face, on a close look
 _CASCADE_IN_USE = Lock()  # it keeps the picture that it is working on
 
 
 def viola_jones(frame: np.ndarray, expected: Sequence[Pose]) -> list[Pose]:
     """A coarse search proposes faces, and a close look confirms each and steadies its box."""
-    faces = [face for pose in expected if (face := _close_look(frame, pose, KNOWN_VOTES))]
-    small, zoom = _shrunk(grey(frame))
-    for box in _windows(small, 1.25, SMALLEST_FACE_PX, min(small.shape), votes=1):
-        proposal = _pose_of(zoom * box)
-        if not any(map(proposal.overlaps, faces)) and (face := _close_look(frame, proposal, NEW_VOTES)):
+    levels = grey(frame)
+    faces = [face for pose in expected if (face := _close_look(levels, pose, KNOWN_VOTES))]
+    windows = _search(levels, UPRIGHT, SMALLEST_PX)
+    windows += [window for tilt in TILTS for window in _search(levels, tilt, SMALLEST_TILTED_PX)]
+    while windows:
+        group = [window for window in windows if _agree(window, windows[0])]
+        windows = [window for window in windows if window not in group]
+        proposal = _mean(group)
+        if not any(map(proposal.overlaps, faces)) and (face := _close_look(levels, proposal, NEW_VOTES)):
             faces.append(face)
-    return faces
+    return [face for face in faces if not any(_worn_by(face, other) for other in [*faces, *expected])]
 
 
 def yunet(model: Path) -> Detector:
@@ -45,7 +50,8 @@ def yunet(model: Path) -> Detector:
         ) from None
 
     def detect(frame: np.ndarray, expected: Sequence[Pose]) -> list[Pose]:
-        small, zoom = _shrunk(frame)
+        zoom = _zoom(frame)
+        small = cv2.resize(frame, None, fx=1 / zoom, fy=1 / zoom, interpolation=cv2.INTER_AREA)
         network.setInputSize((small.shape[1], small.shape[0]))
         _, faces = network.detect(cv2.cvtColor(small, cv2.COLOR_RGB2BGR))
         return [] if faces is None else [_pose_of_landmarks(zoom * face[:14]) for face in faces]
@@ -70,24 +76,53 @@ def from_boxes(find: Callable[[np.ndarray], Iterable[Sequence[float]]]) -> Detec
     return detect
 
 
-def _close_look(frame: np.ndarray, pose: Pose, votes: int) -> Pose | None:
-    """The mean of all windows that fire near a pose, taken upright if possible and else tilted."""
-    for tilt in TILTS:
-        tilted = Pose(pose.centre, abs(pose.across) * tilt)
-        cutting = grey(tilted.cut(frame, SURROUNDINGS, CLOSE_PX))
-        boxes = _windows(cutting, 1.08, round(0.75 * CLOSE_PX), round(1.35 * CLOSE_PX), votes=0)
-        if len(boxes) >= votes:
-            found = _pose_of(boxes.mean(axis=0))
-            return tilted.moved(
-                (found.centre - len(cutting) * (0.5 + 0.5j)) / CLOSE_PX, found.across / CLOSE_PX
-            )
-    return None
+def _search(levels: np.ndarray, tilt: complex, smallest_px: int) -> list[Pose]:
+    height, width = levels.shape
+    smallest = smallest_px * _zoom(levels)
+    view, everything = (
+        Pose(complex(width, height) / 2, smallest * tilt),
+        Region(width / smallest, height / smallest),
+    )
+    return _windows(levels, view, everything, CASCADE_PX, sizes=(1, everything.height), growth=1.25)
 
 
-def _windows(picture: np.ndarray, growth: float, least_px: int, most_px: int, votes: int) -> np.ndarray:
+def _close_look(levels: np.ndarray, pose: Pose, votes: int) -> Pose | None:
+    """The mean of all the windows that fire near a pose, upright or tilted, if enough do."""
+    found = []
+    for tilt in sorted((UPRIGHT, *TILTS), key=lambda tilt: abs(tilt - pose.across)):
+        view = Pose(pose.centre, abs(pose.across) * tilt)
+        found.append(_windows(levels, view, SURROUNDINGS, CLOSE_PX, sizes=(0.72, 1.4), growth=1.1))
+        if not found[0]:
+            return None
+    return _mean(list(chain(*found))) if max(map(len, found)) >= votes else None
+
+
+def _windows(
+    levels: np.ndarray, view: Pose, region: Region, face_px: int, sizes: tuple[float, float], growth: float
+) -> list[Pose]:
+    """Where the cascade fires in a region, for faces between two multiples of the view's width."""
+    cutting = view.cut(levels, region, face_px)
+    cv2.normalize(cutting, cutting, 0, 255, cv2.NORM_MINMAX)  # the cascade skips windows of low contrast
+    least, most = ((round(size * face_px),) * 2 for size in sizes)
     with _CASCADE_IN_USE:
-        boxes = _cascade().detectMultiScale(picture, growth, votes, 0, (least_px,) * 2, (most_px,) * 2)
-    return np.array(sorted(map(tuple, boxes)), float)  # OpenCV's threads finish in any order
+        boxes = _cascade().detectMultiScale(cutting, growth, 0, 0, least, most)
+    middle = complex(*cutting.shape[::-1]) / 2
+    poses = map(_pose_of, sorted(map(tuple, boxes)))  # OpenCV's threads finish in any order
+    return [view.moved((pose.centre - middle) / face_px, pose.across / face_px) for pose in poses]
+
+
+def _worn_by(face: Pose, other: Pose) -> bool:
+    """A much smaller face is further off, so the other's body would hide it: this is a badge or a print."""
+    place = (face.centre - other.centre) / abs(other.across)
+    return abs(face.across) < 0.65 * abs(other.across) and abs(place.real) < 1 and 0 < place.imag < 5
+
+
+def _agree(first: Pose, second: Pose) -> bool:
+    return first.overlaps(second) and 0.5 < abs(first.across / second.across) < 2
+
+
+def _mean(poses: list[Pose]) -> Pose:
+    return Pose(*np.mean(poses, axis=0).tolist())
 
 
 @cache
@@ -100,15 +135,12 @@ def _cascade() -> "cv2.CascadeClassifier":
     return cv2.CascadeClassifier(str(path))
 
 
-def _shrunk(picture: np.ndarray) -> tuple[np.ndarray, float]:
-    zoom = math.sqrt(picture.shape[0] * picture.shape[1] / SEARCH_PIXELS)
-    if zoom <= 1:
-        return picture, 1.0
-    return cv2.resize(picture, None, fx=1 / zoom, fy=1 / zoom, interpolation=cv2.INTER_AREA), zoom
+def _zoom(picture: np.ndarray) -> float:
+    return max(1.0, math.sqrt(picture.shape[0] * picture.shape[1] / SEARCH_PIXELS))
 
 
-def _pose_of(box: np.ndarray) -> Pose:
-    x, y, width, height = box.tolist()
+def _pose_of(box: Iterable[float]) -> Pose:
+    x, y, width, height = map(float, box)
     return Pose(complex(x + width / 2, y + height / 2), complex(math.sqrt(width * height)))
 
 
