@@ -21,6 +21,7 @@ class FaceTuning(NamedTuple):
     spread_deg: float = 2.0  # how far a face may stray from where it was expected
     gap_s: float = 0.6  # a track ends when its face is missed for longer
     margin: float = 2.0  # or when another reading of the frame comes within these log odds
+    sure_likeness: float = 6.0  # what a face's likeness to a track lacks of this counts against the match
     position_decay_s: float = 0.2  # how fast the weight of a track's position falls while it is not seen
     looks_decay_s: float = 100.0  # and that of its looks
     keep_s: float = 100.0  # an ended track is removed after this long
@@ -114,7 +115,7 @@ class FaceMemory:
         fit = self._fit_of_place(track, face)
         if fit > 0 and track.looks and face.looks:
             weight = math.exp((track.looks_s - face.last_s) / self.tuning.looks_decay_s)
-            fit += weight * min(0.0, likeness(track.looks, face.looks))
+            fit += weight * min(0.0, likeness(track.looks, face.looks) - self.tuning.sure_likeness)
         return fit
 
     def _fit_of_place(self, track: FaceTrack, face: FaceTrack) -> float:

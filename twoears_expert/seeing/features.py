@@ -1,15 +1,14 @@
 """Colour and texture of the hair, face, collar and clothes (Yan 2014, 4.2)."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
-import cv2
 import numpy as np
 
-from twoears_expert.seeing.looks import PARTS, Looks
+from twoears_expert.seeing.looks import FEATURE, Looks
 from twoears_expert.seeing.pose import Pose, Region, grey
 
-FACE_PX = 48  # every person is measured at this scale
+FACE_PX = 32  # every person is measured at this scale; at a finer one, texture is mostly the camera's noise
 LEAST_INSIDE = 0.5  # of a region, for it to be measured
 
 # Table 4.1 of the thesis.
@@ -19,9 +18,7 @@ HAIR, FACE, COLLAR, CLOTHES = (
     Region(1.2, 0.8, 1),
     Region(1.2, 1.67, 2.1),
 )
-# These keep clear of the background, which changes when a person moves.
-INNER_FACE, FRINGE, CHEST = Region(0.75, 1), Region(0.7, 0.4, -0.5), Region(1.2, 0.8, 1.7)
-HEAD = Region(1.1, 1.4, -0.05)
+HEAD = Region(0.8, 1.4, -0.05)  # from hair to chin, and clear of the background, which changes
 
 _NEIGHBOURS = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)]
 _UNIFORM = [code for code in range(256) if (code ^ (code >> 1 | (code & 1) << 7)).bit_count() <= 2]
@@ -34,27 +31,18 @@ def lbp(picture: np.ndarray, cells: tuple[int, int] = (1, 1)) -> np.ndarray:
     levels = grey(picture)
     centre = levels[1:-1, 1:-1]
     height, width = centre.shape
-    codes = np.zeros_like(centre)
+    codes = np.zeros(centre.shape, np.uint8)
     for bit, (y, x) in enumerate(_NEIGHBOURS):
         codes |= (levels[y : y + height, x : x + width] >= centre).view(np.uint8) << bit
-    return _histograms(_PATTERNS[codes], len(_UNIFORM) + 1, cells)[:, :-1].ravel()
+    rows, columns = np.arange(height) * cells[0] // height, np.arange(width) * cells[1] // width
+    shape = *cells, len(_UNIFORM) + 1
+    bins = np.ravel_multi_index((rows[:, None], columns, _PATTERNS[codes]), shape)
+    return np.bincount(bins.ravel(), minlength=np.prod(shape)).reshape(shape)[..., :-1].ravel()
 
 
 def rgb(picture: np.ndarray) -> np.ndarray:
     """Counts of colours, with six levels of red, green and blue."""
-    return _histograms((picture.astype(int) * 6 // 256) @ [36, 6, 1], 216, (1, 1)).ravel()
-
-
-def edges(picture: np.ndarray, cells: tuple[int, int]) -> np.ndarray:
-    """How much the brightness slopes in each of eight directions, in each cell."""
-    levels = grey(picture).astype(np.float32)
-    slope, angle = cv2.cartToPolar(cv2.Sobel(levels, -1, 1, 0), cv2.Sobel(levels, -1, 0, 1))
-    return _histograms(np.rint(angle * (4 / np.pi)).astype(int) % 8, 8, cells, slope.ravel()).ravel()
-
-
-def tints(picture: np.ndarray, cells: tuple[int, int]) -> np.ndarray:
-    """Red, green and blue in each cell. Their proportions do not depend on the exposure."""
-    return cv2.resize(picture.astype(np.float32), cells[::-1], interpolation=cv2.INTER_AREA).ravel() + 4
+    return np.bincount((picture.astype(int) * 6 // 256).reshape(-1, 3) @ [36, 6, 1], minlength=216)
 
 
 FEATURES: dict[str, tuple[Region, Callable[[np.ndarray], np.ndarray]]] = {
@@ -66,37 +54,16 @@ FEATURES: dict[str, tuple[Region, Callable[[np.ndarray], np.ndarray]]] = {
     "collar LBP": (COLLAR, lbp),
     "clothes RGB": (CLOTHES, rgb),
     "clothes LBP": (CLOTHES, lbp),
-    "face LBP cells": (INNER_FACE, partial(lbp, cells=(4, 3))),
-    "face edges": (INNER_FACE, partial(edges, cells=(6, 4))),
-    "face tints": (INNER_FACE, partial(tints, cells=(6, 4))),
-    "head edges": (HEAD, partial(edges, cells=(6, 4))),
-    "hair edges": (FRINGE, partial(edges, cells=(2, 3))),
-    "hair tints": (FRINGE, partial(tints, cells=(3, 3))),
-    "collar edges": (COLLAR, partial(edges, cells=(2, 3))),
-    "collar tints": (COLLAR, partial(tints, cells=(2, 3))),
-    "chest tints": (CHEST, partial(tints, cells=(1, 1))),
+    "head LBP cells": (HEAD, partial(lbp, cells=(7, 4))),
 }
 
 
 def measure(frame: np.ndarray, pose: Pose, name: str) -> np.ndarray:
     """A feature as shares that sum to 1, or all zeros if the frame does not show its region."""
     region, describe = FEATURES[name]
-    amounts = describe(pose.cut(frame, region, FACE_PX)).astype(np.float32)
+    amounts = describe(pose.cut(frame, region, FACE_PX).astype(np.float32)).astype(np.float32)
     return amounts / max(amounts.sum(), 1) * (pose.share_inside(frame, region) >= LEAST_INSIDE)
 
 
 def looks_of(frame: np.ndarray, pose: Pose) -> Looks:
-    return Looks(np.sqrt(np.concatenate([measure(frame, pose, name) for name in PARTS])))
-
-
-def _histograms(
-    bins: np.ndarray, count: int, cells: tuple[int, int], weights: np.ndarray | None = None
-) -> np.ndarray:
-    places = _cell_numbers(bins.shape, cells) * count + bins
-    return np.bincount(places.ravel(), weights, cells[0] * cells[1] * count).reshape(-1, count)
-
-
-@cache
-def _cell_numbers(shape: tuple[int, int], cells: tuple[int, int]) -> np.ndarray:
-    rows, columns = (np.arange(size) * count // size for size, count in zip(shape, cells, strict=True))
-    return rows[:, None] * cells[1] + columns
+    return Looks(np.sqrt(measure(frame, pose, FEATURE)))
