@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands.train_map import map_
 from twoears_expert.commands.train_sounds import sounds
 from twoears_expert.commands.train_voices import voices
 
@@ -42,3 +43,4 @@ def head(
 
 train.command()(sounds)
 train.command()(voices)
+train.command("map")(map_)
