@@ -18,7 +18,7 @@ Detector = Callable[[np.ndarray, Sequence[Pose]], list[Pose]]  # it is told wher
 
 SEARCH_PIXELS = 960 * 540  # larger frames are shrunk to this for the search
 UPRIGHT, TILTS = 1 + 0j, (cmath.rect(1, math.radians(22)), cmath.rect(1, math.radians(-22)))
-SMALLEST_PX, SMALLEST_TILTED_PX, CASCADE_PX = 28, 40, 20
+SMALLEST_PX, SMALLEST_TILTED_PX, CASCADE_PX = 28, 48, 20
 SURROUNDINGS, CLOSE_PX = Region(1.6, 1.6), 56
 NEW_VOTES, KNOWN_VOTES = 12, 5  # windows that must agree on a face, on a close look
 _CASCADE_IN_USE = Lock()  # it keeps the picture that it is working on

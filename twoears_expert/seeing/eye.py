@@ -33,7 +33,7 @@ class Eye:
         self._watcher: Watcher | None = None
 
     def look(self, frame: np.ndarray, time_s: float) -> list[Sighting]:
-        """The faces in the next frame, from left to right. They have looks a few times a second."""
+        """The faces in the next frame, from left to right."""
         frame = _checked(frame)
         self._watcher = self._watcher or self._open()
         sightings = [self._sighting(face, *frame.shape[:2]) for face in self._watcher.faces(frame, time_s)]
@@ -50,14 +50,15 @@ class Eye:
         return Watcher(detectors.from_boxes(self._detector))
 
     def _sighting(self, face: "Face", height_px: int, width_px: int) -> Sighting:
+        pose = face.follower.pose
         ahead = width_px / 2 / math.tan(math.radians(self.fov_deg / 2))
-        left, up = width_px / 2 - face.pose.centre.real, height_px / 2 - face.pose.centre.imag
+        left, up = width_px / 2 - pose.centre.real, height_px / 2 - pose.centre.imag
         return Sighting(
             azimuth_deg=math.degrees(math.atan2(left, ahead)),
             elevation_deg=math.degrees(math.atan2(up, math.hypot(left, ahead))),
-            distance_m=FACE_WIDTH_M * math.hypot(left, up, ahead) / abs(face.pose.across),
+            distance_m=FACE_WIDTH_M * math.hypot(left, up, ahead) / abs(pose.across),
             looks=face.looks,
-            mouth_motion=face.mouth_motion,
+            mouth_motion=face.follower.mouth_motion,
         )
 
 
@@ -86,7 +87,7 @@ def _fingerprint(detector: Path | FindBoxes | None) -> str:
             ) from None
     if not callable(detector):
         raise TwoEarsError(
-            f"{detector!r:.80} is no face detector. Give a YuNet .onnx file, or a function from frame to boxes."
+            f"{detector!r:.80} is no face detector. Give a YuNet file, or a function from frame to boxes."
         )
     named = detector if hasattr(detector, "__qualname__") else type(detector)
     code = getattr(detector, "__code__", None)  # tells one lambda, or one version, from another

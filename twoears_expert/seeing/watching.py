@@ -11,49 +11,46 @@ from twoears_expert.seeing.following import Follower
 from twoears_expert.seeing.looks import Looks
 from twoears_expert.seeing.pose import Pose
 
-DETECT_EVERY_S = 0.39  # just short of a whole number of frames, at the usual rates
-AFTER_LOSS_S = 0.19  # a lost face brings the next detection forward
+DETECT_EVERY_S = 0.47
+AFTER_CHANGE_S = 0.19  # a lost face, or a new one that may be false, brings the next detection forward
 UNDETECTED_S = 2.0  # how long a face that was detected more than once is followed without
 
 
 class Face(NamedTuple):
-    pose: Pose
-    looks: Looks | None
-    mouth_motion: float | None
+    follower: Follower
+    looks: Looks  # when last detected: they are only comparable in a box that the detector has drawn
+    until_s: float  # after this, a search that misses the face drops it
 
 
 class Watcher:
     def __init__(self, detect: Detector) -> None:
         self._detect = detect
-        self._followers: dict[Follower, float] = {}  # until when each may go undetected
+        self._faces: list[Face] = []
         self._searched_s, self._wait_s = -math.inf, 0.0
 
     def faces(self, frame: np.ndarray, time_s: float) -> list[Face]:
-        followed = {face: until_s for face, until_s in self._followers.items() if face.follow(frame, time_s)}
-        if len(followed) < len(self._followers):
-            self._wait_s = AFTER_LOSS_S
-        self._followers = followed
-        detected = [] if 0 <= time_s - self._searched_s < self._wait_s else self._search(frame, time_s)
-        # Looks are only comparable in a box that the detector has just drawn.
-        return [
-            Face(face.pose, looks_of(frame, face.pose) if face in detected else None, face.mouth_motion)
-            for face in self._followers
-        ]
+        followed = [face for face in self._faces if face.follower.follow(frame, time_s)]
+        if len(followed) < len(self._faces):
+            self._wait_s = AFTER_CHANGE_S
+        is_due = not 0 <= time_s - self._searched_s < self._wait_s
+        self._faces = self._search(frame, time_s, followed) if is_due else followed
+        return self._faces
 
-    def _search(self, frame: np.ndarray, time_s: float) -> list[Follower]:
+    def _search(self, frame: np.ndarray, time_s: float, followed: list[Face]) -> list[Face]:
         self._searched_s, self._wait_s = time_s, DETECT_EVERY_S
-        detected: dict[Follower, float] = {}
-        for pose in self._detect(frame, [face.pose for face in self._followers]):
-            if any(pose.overlaps(face.pose) for face in detected):
+        faces: list[Face] = []
+        for pose in self._detect(frame, [face.follower.pose for face in followed]):
+            if _follower_at(pose, faces):
                 continue
-            if known := next((face for face in self._followers if pose.overlaps(face.pose)), None):
-                known.detected(frame, pose, time_s)
-                detected[known] = time_s + UNDETECTED_S
+            if follower := _follower_at(pose, followed):
+                follower.detected(frame, pose, time_s)
+                faces.append(Face(follower, looks_of(frame, pose), time_s + UNDETECTED_S))
             else:
-                detected[Follower(frame, pose, time_s)] = time_s
-        self._followers = detected | {
-            face: until_s
-            for face, until_s in self._followers.items()
-            if time_s < until_s and not any(face.pose.overlaps(other.pose) for other in detected)
-        }
-        return list(detected)
+                self._wait_s = AFTER_CHANGE_S
+                faces.append(Face(Follower(frame, pose, time_s), looks_of(frame, pose), time_s))
+        missed = [face for face in followed if not _follower_at(face.follower.pose, faces)]
+        return faces + [face for face in missed if time_s < face.until_s]
+
+
+def _follower_at(pose: Pose, faces: list[Face]) -> Follower | None:
+    return next((face.follower for face in faces if pose.overlaps(face.follower.pose)), None)
