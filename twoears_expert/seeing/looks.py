@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 FEATURE, SIZE = "head LBP cells", 7 * 4 * 58
-BIAS, PER_DISTANCE, PER_SPREAD = 25.0, -64.6, -44.1  # as fitted and printed by benchmarks/seeing.py
+BIAS, PER_DISTANCE, PER_SPREAD = 27.2, -71.3, -47.3  # as fitted and printed by benchmarks/seeing.py
 MOST_LIKENESS = 12.0
 
 # Shares of a real view's energy: what all heads have, what is the person's own, and what comes and goes.

@@ -74,7 +74,7 @@ def hold_trials(visits: Sequence[Visit]) -> Trials:
         np.array(names),
         people[pairs],
         np.array([len(record.views) for record in records])[pairs],
-        as_filmed[pairs].all(axis=1),
+        np.logical_and(*as_filmed[pairs].T),
         np.equal(*settings[pairs].T),
         np.column_stack([compare(name, 1)[0] for name in names]),
         np.column_stack([1 - cosines for cosines, _ in rooted]),
