@@ -1,5 +1,6 @@
 % When a turn would help, and how the last one is going. rules/head.py decides what to do about it.
 
+:- wording(first_claim(source), "{source} has the first claim on the head").
 :- wording(head_can_turn, "the head can turn").
 :- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
 :- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
@@ -22,6 +23,7 @@ unsettled(Source) :-
     believed(Source),
     sounding(Source),
     \+ tuned_out(Source),
+    \+ awaiting_sight(Source),
     \+ given_up(Source, _).
 
 stronger_and_unsettled(Source) :-
@@ -29,10 +31,9 @@ stronger_and_unsettled(Source) :-
     stronger(Other, Source).
 
 %!  worth_facing(?Source, ?Target) is nondet.
-%   An alarming source, and the nearest to it that the head can point.
+%   Target is the nearest to the source that the head can point.
 worth_facing(Source, Target) :-
-    attending(Source, Since),
-    \+ ( attending(Other, Later), Later-Other @> Since-Source ),
+    first_claim(Source),
     located(Source, Azimuth),
     head_range(Low, High),
     Target is max(Low, min(High, round(Azimuth))),
@@ -40,9 +41,19 @@ worth_facing(Source, Target) :-
     setting(facing_deg, Near),
     abs(Target - Head) > Near.
 
+%!  first_claim(?Source) is semidet.
+%   The newest alarm comes first, then a confusion that a turn could settle, and then an unseen speaker.
+first_claim(Source) :-
+    attending(Source, Since),
+    \+ ( attending(Other, Later), Later-Other @> Since-Source ).
+first_claim(Source) :-
+    seeking(Source, _),
+    \+ attending(_, _),
+    \+ worth_a_turn(_, _).
+
 %!  attention_lapsed(?Source) is nondet.
 attention_lapsed(Source) :-
-    attending(Source, Since),
+    ( attending(Source, Since) ; seeking(Source, Since) ),
     now(Now),
     setting(attention_s, Long),
     Now - Since > Long.

@@ -46,8 +46,10 @@
                "How likely a label must be where it is expected.").
 :- new_setting(alarm_score, 0.5, number(0, 1),
                "How likely an alarming label must be to draw attention.").
+:- new_setting(alarm_s, 0.9, number(0, 60),
+               "How long it must have gone on, unless it is over. The start of a word can sound like a cry.").
 :- new_setting(attention_s, 5, number(0, 600),
-               "How long an alarming source keeps the attention.").
+               "How long an alarm, or an unseen speaker, keeps the attention.").
 :- new_setting(brief_s, 0.2, number(0, 10),
                "A shorter sound is ignored.").
 :- new_setting(faint_db, 3, number(-20, 60),
@@ -80,6 +82,40 @@
                "A person whose voice is this like an enrolled one gets that name.").
 :- new_setting(remembered_utterances, 16, integer(4, 200),
                "How many of the latest utterances can still be revised.").
+
+% Faces, and which of them is speaking.
+:- new_setting(found_views, 3, integer(1, 25),
+               "In how many frames a face must be seen before it is taken for real.").
+:- new_setting(found_s, 0.3, number(0, 3),
+               "And over how long.").
+:- new_setting(known_face_evidence, 0, number(-20, 20),
+               "With no more than this for anyone known, a face is a new person's.").
+:- new_setting(mistaken_evidence, -4, number(-100, 0),
+               "A face this unlike the rest of a person's is taken away from them.").
+:- new_setting(stays_s, 10, number(0, 3600),
+               "How long someone who has only been heard is expected to stay where they spoke.").
+:- new_setting(sound_error_deg, 4, number(0.5, 90),
+               "The standard error of a clear sound's direction, straight ahead.").
+:- new_setting(sight_error_deg, 2, number(0.1, 90),
+               "The standard error of a well-seen face's direction, any offset of the camera included.").
+:- new_setting(talking_motion, 0.35, number(0.01, 10),
+               "More mouth motion than this counts for a face as the speaker, and less against it.").
+:- new_setting(mouth_weight, 2.5, number(0, 20),
+               "The most that a mouth can count, either way.").
+:- new_setting(unseen_weight, 0.1, number(0, 10),
+               "The weight of a speaker where the camera has never looked, beside 1 for a face at the very place.").
+:- new_setting(missed_weight, 0.02, number(0.0001, 10),
+               "The weight of a speaker in view whose face was not found.").
+:- new_setting(view_memory_s, 100, number(0.1, 86400),
+               "The time over which a direction that was looked at becomes unknown again.").
+:- new_setting(max_entropy, 0.8, number(0, 4),
+               "With more bits of uncertainty than this, sight refuses to name a speaker.").
+:- new_setting(sight_weight, 4, number(0, 20),
+               "How much more sight counts than the voice, in deciding who spoke.").
+:- new_setting(lead_evidence, 1, number(0, 50),
+               "Where sight is unclear, the lead that a person needs. Without it, the utterance has no speaker.").
+:- new_setting(watch_s, 1.2, number(0, 60),
+               "How long the head watches a face that may be a new source, before it turns to settle that.").
 
 % Turning the head.
 :- new_setting(turn_strategy, likeliest, [likeliest, random, none],
@@ -136,3 +172,19 @@
                "A sound with no lull for this long becomes background.").
 :- new_setting(event_longest_s, 10, number(1, 60),
                "An event is cut at this length.").
+
+% How faces are followed from frame to frame.
+:- new_setting(face_spread_deg, 2, number(0.1, 45),
+               "How far a face may stray from where it was expected.").
+:- new_setting(face_gap_s, 0.6, number(0.05, 60),
+               "A face that is missed for longer counts as a new one when it is back.").
+:- new_setting(face_margin, 2, number(0, 8),
+               "So does one for which another reading of the frame comes within these nats.").
+:- new_setting(face_sure_likeness, 6, number(-20, 20),
+               "Looks less alike than this count against a face as the one that was being followed.").
+:- new_setting(face_position_decay_s, 0.2, number(0.01, 60),
+               "How fast the weight of a face's position falls while it is not seen.").
+:- new_setting(face_looks_decay_s, 100, number(0.1, 86400),
+               "How fast the weight of its looks does.").
+:- new_setting(face_keep_s, 100, number(1, 3600),
+               "How long after it has left a face can still be revised.").

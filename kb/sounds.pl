@@ -131,6 +131,9 @@ alarming(Event) :-
     sounds_like(Event, Label, Score),
     setting(alarm_score, Enough),
     Score >= Enough,
+    sound(Event, Start, End, _),
+    setting(alarm_s, Long),
+    ( over(Event) ; End - Start >= Long ),
     \+ ( from_appliance(Event, _, Kind), is_a(Label, Kind) ).
 
 %!  noteworthy(?Event) is nondet.

@@ -1,5 +1,12 @@
-% Who spoke: the voice weighed against the place. All evidence is in nats, so it adds up.
+% Who spoke: the voice, the place and what was seen. All evidence is in nats, so it adds up.
 
+:- wording(voice_evidence(event, person, evidence), "the voice of {event} counts {evidence} for {person}").
+:- wording(sight_evidence(event, person, evidence), "what was seen of {event} counts {evidence} for {person}").
+:- wording(seen_cause(event, person, probability), "{person} was in view, and caused {event} with probability {probability}").
+:- wording(weighed(probability, evidence), "a probability of {probability} by sight counts {evidence}").
+:- wording(said_near(event, azimuth_deg), "{event} was said from near {azimuth_deg}").
+:- wording(too_close_to_call(event, person), "another is nearly as likely as {person} to have spoken {event}").
+:- wording(maybe_seen(event), "a face in view may have spoken {event}").
 :- wording(place_evidence(event, person, evidence), "where {event} was said counts {evidence} for {person}").
 :- wording(place_counts(event, person, evidence), "{evidence} for {person}, from where {event} was said").
 :- wording(same_seat(event, other), "{event} and {other} were said from the same place").
@@ -7,8 +14,6 @@
 :- wording(gap(event, other, gap_s), "{event} and {other} are {gap_s} apart").
 :- wording(seat_neighbour(event, other), "{other} is next to {event} among what was said from there").
 :- wording(leap(event, person), "{person} was speaking elsewhere just before or after {event}").
-:- wording(own_evidence(event, person, evidence), "the case for {person} as the speaker of {event} is {evidence}").
-:- wording(decidable(event), "{event} has no speaker yet, and can be given one").
 :- wording(likelier_speaker(event, evidence), "someone else is likelier to have spoken {event}").
 
 %!  whole_speech(?Event, ?Start, ?End) is nondet.
@@ -20,9 +25,40 @@ whole_speech(Event, Start, End) :-
 
 %!  might_have_spoken(?Event, ?Person, ?Evidence) is nondet.
 might_have_spoken(Event, Person, Evidence) :-
-    voice_match(Event, Person, Likeness),
+    voice_evidence(Event, Person, Voice),
     place_evidence(Event, Person, Place),
-    Evidence is round(10 * (Likeness + Place)) / 10.
+    sight_evidence(Event, Person, Sight),
+    Evidence is round(10 * (Voice + Place + Sight)) / 10.
+
+%   Someone whose voice is not known yet comes into question by having been seen.
+voice_evidence(Event, Person, Likeness) :-
+    voice_match(Event, Person, Likeness).
+voice_evidence(Event, Person, 0) :-
+    voice_heard(Event, _),
+    person(Person),
+    \+ voice_match(Event, Person, _),
+    once(( seen_cause(Event, Person, _) ; last_seen(Person, There), said_near(Event, There) )).
+
+%!  sight_evidence(+Event, +Person, -Evidence) is det.
+%   The log odds of their face. Someone out of view gains only a little when the speaker is unseen.
+sight_evidence(Event, Person, Evidence) :-
+    seen_cause(Event, Person, Probability),
+    weighed(Probability, Evidence).
+sight_evidence(Event, Person, Evidence) :-
+    cause_was(Event, unseen, Probability),
+    \+ seen_cause(Event, Person, _),
+    weighed(Probability, Odds),
+    ( has_face(Person) -> setting(seat_evidence, Most) ; Most = 0 ),
+    Evidence is min(Odds, Most).
+sight_evidence(Event, _, 0) :-
+    \+ cause_was(Event, _, _).
+
+seen_cause(Event, Person, Probability) :-
+    aggregate_all(max(Each), ( cause_was(Event, Face, Each), shows(Face, Person) ), Probability).
+
+weighed(Probability, Evidence) :-
+    setting(sight_weight, Weight),
+    Evidence is Weight * log((Probability + 0.02) / (1.02 - Probability)).
 
 place_evidence(Event, Person, Total) :-
     aggregate_all(sum(Evidence), place_counts(Event, Person, Evidence), Total).
@@ -41,6 +77,10 @@ place_counts(Event, Person, Evidence) :-
     Gap =< Breath,
     setting(breath_evidence, Evidence).
 place_counts(Event, Person, Evidence) :-
+    last_seen(Person, There),
+    said_near(Event, There),
+    setting(seat_evidence, Evidence).
+place_counts(Event, Person, Evidence) :-
     leap(Event, Person),
     setting(leap_evidence, Evidence).
 
@@ -58,10 +98,13 @@ seat_neighbour(Event, Other) :-
     aggregate_all(min(Time, One), ( utterance(One, Time, _), Time > Start, same_seat(Event, One) ), min(_, Other)).
 
 same_seat(Event, Other) :-
+    said_from(Other, Front, Back),
+    once(( member(There, [Front, Back]), said_near(Event, There) )).
+
+said_near(Event, There) :-
     said_from(Event, Front, Back),
-    said_from(Other, OtherFront, OtherBack),
     setting(seat_deg, Widest),
-    once(( member(Here, [Front, Back]), member(There, [OtherFront, OtherBack]), apart(Here, There, Gap), Gap =< Widest )).
+    once(( member(Here, [Front, Back]), apart(Here, There, Gap), Gap =< Widest )).
 
 other_seat(Event, Other) :-
     said_from(Event, _, _),
@@ -78,11 +121,20 @@ likely_speaker(Event, Person) :-
     might_have_spoken(Event, Person, Evidence),
     setting(stranger_evidence, Least),
     Evidence > Least,
-    \+ likelier_speaker(Event, Evidence-Person).
+    \+ likelier_speaker(Event, Evidence-Person),
+    \+ too_close_to_call(Event, Person).
 
 likelier_speaker(Event, Evidence-Person) :-
     might_have_spoken(Event, Other, More),
     More-Other @> Evidence-Person.
+
+too_close_to_call(Event, Person) :-
+    sight_said(Event, unclear),
+    might_have_spoken(Event, Person, Evidence),
+    might_have_spoken(Event, Other, Nearly),
+    Other \== Person,
+    setting(lead_evidence, Lead),
+    Evidence - Nearly < Lead.
 
 %!  stranger(?Event) is nondet.
 %   A mere scrap of voice makes no new person. It waits with no speaker.
@@ -90,60 +142,20 @@ stranger(Event) :-
     voice_heard(Event, Voice),
     setting(least_voice_s, Enough),
     Voice >= Enough,
-    \+ might_have_spoken(Event, _, _).
+    \+ might_have_spoken(Event, _, _),
+    \+ maybe_seen(Event).
 stranger(Event) :-
     voice_heard(Event, Voice),
     aggregate_all(max(Evidence), might_have_spoken(Event, _, Evidence), Best),
     setting(stranger_evidence, Least),
     Best =< Least,
     setting(least_voice_s, Enough),
-    Voice >= Enough.
+    Voice >= Enough,
+    \+ maybe_seen(Event).
 
-%!  misattributed(?Event, ?Person) is nondet.
-%   Now that more has been heard, someone else fits it clearly better, or its speaker clearly does not.
-misattributed(Event, Person) :-
-    likely_speaker(Event, Other),
-    attributed(Event, Person),
-    Other \== Person,
-    might_have_spoken(Event, Other, Better),
-    own_evidence(Event, Person, Own),
-    setting(revision_evidence, Margin),
-    Better >= Own + Margin.
-misattributed(Event, Person) :-
-    stranger(Event),
-    attributed(Event, Person),
-    might_have_spoken(Event, Person, Own),
-    setting(stranger_evidence, Least),
-    setting(revision_evidence, Margin),
-    Own =< Least - Margin.
-
-own_evidence(Event, Person, Evidence) :-
-    might_have_spoken(Event, Person, Evidence).
-own_evidence(Event, Person, Evidence) :-
-    \+ might_have_spoken(Event, Person, _),
-    setting(stranger_evidence, Evidence).
-
-%!  open_question(?Event) is nondet.
-%!  worth_revising(?Event, ?Person) is nondet.
-%   Each decision changes the voices that the next is judged by, so they come one at a time, the oldest first.
-open_question(Event) :-
-    aggregate_all(min(Start, One), ( decidable(One), utterance(One, Start, _) ), min(_, Event)).
-
-worth_revising(Event, Person) :-
-    misattributed(Event, Person),
-    \+ open_question(_),
-    aggregate_all(min(Start, One), ( misattributed(One, _), \+ revised(One), utterance(One, Start, _) ), min(_, Event)).
-
-decidable(Event) :-
-    ( likely_speaker(Event, _) ; stranger(Event) ),
-    \+ attributed(Event, _).
-
-%!  same_person(?Person, ?Other) is nondet.
-same_person(Person, Other) :-
-    voices_alike(Person, Other, Likeness),
-    setting(merge_evidence, Enough),
-    Likeness >= Enough,
-    \+ ( attributed(Event, Person), leap(Event, Other) ).
+maybe_seen(Event) :-
+    sight_said(Event, Verdict),
+    Verdict \== unseen.
 
 %!  known_as(?Person, ?Name) is nondet.
 %   The name suits the person best, and the person suits the name best.
@@ -161,10 +173,3 @@ spoke(Event, Name) :-
 spoke(Event, Person) :-
     attributed(Event, Person),
     \+ known_as(Person, _).
-
-%!  long_past(?Event) is nondet.
-long_past(Event) :-
-    aggregate_all(count, utterance(_, _, _), Remembered),
-    setting(remembered_utterances, Most),
-    Remembered > Most,
-    aggregate_all(min(Start, One), utterance(One, Start, _), min(_, Event)).

@@ -41,6 +41,21 @@
 :- new_fact(measurement, sounds_enrolled(person, name, likeness),
             "{person} has likeness {likeness} to the enrolled voice of {name}").
 
+% What the eyes see. A face is one unbroken view of someone. Mouth motion is about 1 while talking, or unknown.
+:- new_fact(measurement, camera(view_deg), "the camera sees {view_deg:size}").
+:- new_fact(measurement, face(face, azimuth_deg, distance_m), "{face} is at {azimuth_deg}, some {distance_m} m away").
+:- new_fact(measurement, face_left(face, azimuth_deg, last_s), "{face} was last seen at {azimuth_deg}, at {last_s}").
+:- new_fact(measurement, face_seen(face, first_s, views, seen_s),
+            "{face} has had {views} views or more, over {seen_s} from {first_s}").
+:- new_fact(measurement, face_match(face, person, likeness), "{face} has likeness {likeness} to {person}'s looks").
+:- new_fact(measurement, faces_alike(person, other, likeness),
+            "the looks of {person} and {other} have likeness {likeness}").
+:- new_fact(measurement, in_view_during(event, face, azimuth_deg, mouth_motion),
+            "during {event}, {face} was at {azimuth_deg} with mouth motion {mouth_motion}").
+:- new_fact(measurement, in_view_for(event, face, seen_s), "{face} was in view for {seen_s} of {event}").
+:- new_fact(measurement, unwatched(event, azimuth_deg, unwatched_s),
+            "{azimuth_deg}, where {event} may be, has been out of view for {unwatched_s}").
+
 % Which sounds are sources: kb/sources.pl and rules/sources.py.
 :- new_fact(event, new_sound(azimuth_deg, mirror_deg), "a new sound comes from {azimuth_deg} or {mirror_deg}").
 :- new_fact(control, followed(source, azimuth_deg, mirror_deg),
@@ -74,12 +89,35 @@
 :- new_fact(event, noteworthy(event), "{event} is noteworthy").
 :- new_fact(scene, alarming(event), "{event} is alarming").
 :- new_fact(control, attending(source, since_s), "{source} has had the attention since {since_s}").
-:- new_fact(control, attention_lapsed(source), "{source} has not been alarming for a while").
+:- new_fact(control, attention_lapsed(source), "{source} has had the attention for long enough").
+
+% Whose face it is: kb/faces.pl and rules/faces.py.
+:- new_fact(scene, person(person), "{person} has been met").
+:- new_fact(event, found(face), "{face} has been seen for long enough to be real").
+:- new_fact(event, might_show(face, person, evidence), "the evidence that {face} shows {person} is {evidence}").
+:- new_fact(event, recognised_face(face, person), "{face} is likeliest to be {person}").
+:- new_fact(control, next_face(face), "{face} is the next to be given a person").
+:- new_fact(scene, shows(face, person), "{face} shows {person}").
+:- new_fact(event, has_face(person), "{person} has been seen").
+:- new_fact(event, last_seen(person, azimuth_deg), "{person} was last seen at {azimuth_deg}").
+:- new_fact(event, mistaken_face(face, person), "{face} is not {person} after all").
+:- new_fact(control, face_revised(face), "{face} has been revised once").
+:- new_fact(control, out_of_mind(face), "{face} is too long past to be revised").
+
+% Sound and sight together: kb/association.pl.
+:- new_fact(event, cause(event, cause, probability), "{cause} caused {event} with probability {probability}").
+:- new_fact(event, sight_says(event, verdict), "sight says of the speaker of {event}: {verdict}").
+:- new_fact(scene, seen_speaking(event, face, azimuth_deg), "{face} is seen to speak {event}, at {azimuth_deg}").
+:- new_fact(event, awaiting_sight(source), "watching may settle where {source} is").
+:- new_fact(event, worth_a_look(source), "{source} is an unseen speaker whom a turn could bring into view").
+:- new_fact(control, seeking(source, since_s), "the speaker at {source} has been looked for since {since_s}").
 
 % Who spoke: kb/speakers.pl and rules/speakers.py.
 :- new_fact(event, whole_speech(event, start_s, end_s), "{event} is speech, is over, and is not ignored").
 :- new_fact(control, utterance(event, start_s, end_s), "{event} is remembered as an utterance").
 :- new_fact(control, said_from(event, azimuth_deg, mirror_deg), "{event} was said from {azimuth_deg} or {mirror_deg}").
+:- new_fact(control, cause_was(event, cause, probability), "{cause} caused {event} with probability {probability}").
+:- new_fact(control, sight_said(event, verdict), "sight said of the speaker of {event}: {verdict}").
 :- new_fact(control, long_past(event), "{event} is too long past to be revised").
 :- new_fact(event, might_have_spoken(event, person, evidence), "the evidence that {person} spoke {event} is {evidence}").
 :- new_fact(event, likely_speaker(event, person), "{person} is likeliest to have spoken {event}").
@@ -89,7 +127,7 @@
 :- new_fact(control, worth_revising(event, person), "{event} is the next to be taken back, from {person}").
 :- new_fact(control, revised(event), "{event} has been revised since the last new utterance").
 :- new_fact(control, attributed(event, person), "{event} has been given to {person}").
-:- new_fact(scene, known_as(person, name), "{person} is {name}").
+:- new_fact(scene, known_as(person, name), "{person} is known as {name}").
 :- new_fact(scene, spoke(event, person), "{person} spoke {event}").
 :- new_fact(event, same_person(person, other), "{person} and {other} are one person").
 :- new_fact(scene, merged(person, other), "{person} has been merged into {other}").

@@ -38,6 +38,13 @@ def try_again(do: Actions, source: str) -> None:
     do.withdraw(fact.tried(source=source))
 
 
+@rule(fact.worth_a_look(source=MATCH.source))
+def look_for_speaker(do: Actions, source: str) -> None:
+    """began to look for whoever is speaking at {source}"""
+    do.withdraw(fact.seeking())
+    do.commit(fact.seeking(source=source, since_s=do.time_s))
+
+
 @rule(
     fact.worth_facing(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
     setting(turn_strategy=MATCH.strategy),
@@ -48,7 +55,7 @@ def try_again(do: Actions, source: str) -> None:
     TEST(lambda max_turn_deg: max_turn_deg >= 1),
     salience=5,
 )
-def face_alarm(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: float) -> None:
+def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: float) -> None:
     """asked the head to turn, to face {source}"""
     do.withdraw(fact.turn_planned())
     do.turn_to(min(max(azimuth_deg, head_deg - max_turn_deg), head_deg + max_turn_deg))

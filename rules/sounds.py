@@ -55,5 +55,6 @@ def attend_to_alarm(do: Actions, source: str) -> None:
 def stop_attending(do: Actions, source: str) -> None:
     """stopped attending to {source}"""
     do.withdraw(fact.attending(source=source))
+    do.withdraw(fact.seeking(source=source))
     if not do.recall(fact.attending()):
         do.withdraw(fact.focused(knowledge_source="namer"))

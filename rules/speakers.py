@@ -14,6 +14,18 @@ def take_utterance(do: Actions, event: str, start_s: float, end_s: float) -> Non
     do.withdraw(fact.revised())
 
 
+@rule(
+    fact.sight_says(event=MATCH.event, verdict=MATCH.verdict),
+    fact.utterance(event=MATCH.event),
+    NOT(fact.sight_said(event=MATCH.event)),
+)
+def remember_sight(do: Actions, event: str, verdict: str) -> None:
+    """noted what sight says of the speaker of {event}: {verdict}"""
+    do.commit(fact.sight_said(event=event, verdict=verdict))
+    for cause in do.recall(fact.cause(event=event)):
+        do.commit(fact.cause_was(event=event, cause=cause["cause"], probability=cause["probability"]))
+
+
 @rule(fact.likely_speaker(event=MATCH.event, person=MATCH.person), fact.open_question(event=MATCH.event))
 def attribute(do: Actions, event: str, person: str) -> None:
     """gave {event} to {person}"""
@@ -23,7 +35,8 @@ def attribute(do: Actions, event: str, person: str) -> None:
 @rule(fact.stranger(event=MATCH.event), fact.open_question(event=MATCH.event))
 def meet_stranger(do: Actions, event: str) -> None:
     """took {event} to be spoken by someone new"""
-    do.commit(fact.attributed(event=event, person=do.new_id("p")))
+    do.commit(fact.person(person=(person := do.new_id("p"))))
+    do.commit(fact.attributed(event=event, person=person))
 
 
 @rule(fact.worth_revising(event=MATCH.event, person=MATCH.person))
@@ -37,6 +50,7 @@ def reconsider(do: Actions, event: str) -> None:
     fact.same_person(person=MATCH.person, other=MATCH.other),
     NOT(fact.open_question()),
     NOT(fact.worth_revising()),
+    NOT(fact.next_face()),
     NOT(fact.merged(person=MATCH.person)),
     NOT(fact.merged(person=MATCH.other)),
 )
@@ -45,11 +59,16 @@ def merge_people(do: Actions, person: str, other: str) -> None:
     do.commit(fact.merged(person=person, other=other))
     for said in do.recall(fact.attributed(person=person)):
         do.commit(fact.attributed(event=said["event"], person=other))
-    do.withdraw(fact.attributed(person=person))
+    for seen in do.recall(fact.shows(person=person)):
+        do.commit(fact.shows(face=seen["face"], person=other))
+    if do.recall(fact.has_face(person=person)):
+        do.commit(fact.has_face(person=other))
+    for belief in (fact.person, fact.attributed, fact.shows, fact.has_face):
+        do.withdraw(belief(person=person))
 
 
 @rule(fact.long_past(event=MATCH.event), salience=-1)
 def file_utterance(do: Actions, event: str) -> None:
     """filed {event} for good"""
-    for belief in (fact.utterance, fact.said_from, fact.attributed):
+    for belief in (fact.utterance, fact.said_from, fact.cause_was, fact.sight_said, fact.attributed):
         do.withdraw(belief(event=event))

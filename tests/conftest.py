@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from stage import BEHIND_THE_HEAD
 
 from twoears_expert import listen_to, open_run
-from twoears_expert.world import DEMO_SCENE
 
 settings.register_profile(
     "seeded",
@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def demo_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.run"
-    listen_to(DEMO_SCENE, run=path)
+    listen_to(BEHIND_THE_HEAD, run=path)
     return path
 
 

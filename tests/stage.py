@@ -1,6 +1,7 @@
 """Sounds for tests of the whole system, rendered without the simulator."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -10,6 +11,7 @@ from twoears_expert.formats.sofa import default_head
 from twoears_expert.world.sounds import voice_file
 
 RATE, STEP = 16000, 1600
+BEHIND_THE_HEAD = Path(__file__).parents[1] / "examples" / "behind_the_head.toml"
 RULE_IMPORTS = "from twoears_expert.rulebook import *\n"
 
 

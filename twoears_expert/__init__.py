@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from twoears_expert.inquiry.workbench import check_pack, compare_with_runs, init_pack, run_tests
     from twoears_expert.listener import Listener
     from twoears_expert.playback import listen_to
+    from twoears_expert.seeing.sighting import Sighting
     from twoears_expert.sources.setup import Assumption
 
 __all__ = [
     "Assumption",
     "Listener",
+    "Sighting",
     "TwoEarsError",
     "check_pack",
     "compare_with_runs",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "Assumption": "sources.setup",
     "Listener": "listener",
+    "Sighting": "seeing.sighting",
     "TwoEarsError": "errors",
     "features": "frontend",
     "listen_to": "playback",

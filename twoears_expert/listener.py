@@ -15,18 +15,21 @@ from twoears_expert.frontend import checked_audio
 from twoears_expert.frontend.audio import checked_rate
 from twoears_expert.reasoning.packs import read_packs
 from twoears_expert.scene import Scene
+from twoears_expert.seeing.eye import FindBoxes
 from twoears_expert.sources.assembly import Assembly
 from twoears_expert.sources.blueprint import DEFAULT, Blueprint, from_xml
 from twoears_expert.sources.ears import Ears, Heard
-from twoears_expert.sources.models import Model, load_models
+from twoears_expert.sources.eyes import Eyes
+from twoears_expert.sources.models import Model, face_detector, load_models
 from twoears_expert.sources.recorder import Recorder
 from twoears_expert.sources.sensors import shipped_sensors
 from twoears_expert.sources.setup import Assumption, Paths, Setup, listed
+from twoears_expert.world.interface import Frame
 
 TICKS_PER_S = 10
 HEAD_READINGS_PER_TICK = 10
 LOWEST_RATE_HZ = 4000
-# After the last audio, a few ticks let the last event be named and given a speaker. They take next to no time.
+# After the last audio, a few ticks of next to no time let the last event be named and given a speaker.
 CLOSING_TICKS, CLOSING_TICK_S = 8, 0.0001
 
 LIVE = {"kind": "live"}  # where the input came from, for a later what-if
@@ -55,19 +58,24 @@ class Listener:
         system: Path | str | Blueprint = DEFAULT,
         disable: Iterable[str] | str = (),
         assumptions: Iterable[Assumption] = (),
+        find_faces: FindBoxes | None = None,
         origin: Mapping[str, Any] = LIVE,
     ) -> None:
+        blueprint = system if isinstance(system, Blueprint) else from_xml(Path(system))
         setup = Setup(
             read_packs(listed(knowledge)),
             checked_rate(sample_rate),
             _checked_range(head_range_deg),
-            camera_fov_deg,
+            _checked_view(camera_fov_deg),
             dict(settings or {}),
             tuple(listed(disable)),
             tuple(assumptions),
-            system if isinstance(system, Blueprint) else from_xml(Path(system)),
+            blueprint if camera_fov_deg is None else blueprint.with_eyes(),
         )
-        self._begin(setup, load_models(listed(models)), run, keep_input, overwrite, origin)
+        own_detector = (
+            () if find_faces is None else (face_detector(find_faces, "(the program's face detector)"),)
+        )
+        self._begin(setup, load_models(listed(models)) + own_detector, run, keep_input, overwrite, origin)
 
     @classmethod
     def from_setup(
@@ -100,7 +108,7 @@ class Listener:
             raise TwoEarsError("The input can only be kept in a run. Name a file for the run too.")
         self._rate = setup.sample_rate
         self._ears = Ears(self._rate)
-        self.assembly = Assembly(setup, shipped_sensors(self._ears, models, setup.blueprint))
+        self.assembly = Assembly(setup, shipped_sensors(self._ears, models, setup))
         about = {"origin": origin, "models": [model[:4] for model in models], "keeps_input": keep_input}
         self._recorder = Recorder(self.assembly, Path(run), overwrite, about) if run is not None else None
         self._keep_input = keep_input
@@ -115,14 +123,14 @@ class Listener:
         """The knowledge sources and their bindings, which may be changed between steps."""
         return self.assembly.system
 
-    def step(self, audio: ArrayLike, head_deg: ArrayLike = 0.0, frame: np.ndarray | None = None) -> Step:
+    def step(self, audio: ArrayLike, head_deg: ArrayLike = 0.0, frame: Frame | None = None) -> Step:
         """Hear (samples, 2) audio, during which the head was at `head_deg`: one angle, or one per sample."""
         if self._closed:
             raise TwoEarsError("This listener has finished. Make a new one for more audio.")
         samples = checked_audio(audio)
         angles_deg = _checked_head(head_deg, len(samples))
         if frame is not None:
-            raise TwoEarsError("This release hears but does not see. Pass frame=None.")
+            self._look(frame, angles_deg)
         start = 0
         while start < len(samples):
             room = self._reading_sample((self._ticks + 1) * HEAD_READINGS_PER_TICK) - self._samples
@@ -158,6 +166,12 @@ class Listener:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _look(self, frame: Frame, angles_deg: np.ndarray) -> None:
+        if self.assembly.setup.camera_fov_deg is None:
+            raise TwoEarsError("This listener has no camera. To give it frames, make it with camera_fov_deg.")
+        if angles_deg.size and isinstance(eyes := self.system.sources.get(Eyes.name), Eyes):
+            eyes.take(frame, float(angles_deg.flat[0]), round(self._samples / self._rate, 6))
 
     def _reading_sample(self, reading: int) -> int:
         """The sample at which the head is read for this time; every tenth starts a tick."""
@@ -210,6 +224,14 @@ def _checked_range(range_deg: Any) -> tuple[float, float]:
             return float(low), float(high)
     raise TwoEarsError(
         f"head_range_deg is (lowest, highest) within ±180, such as (-90, 90), not {range_deg!r}."
+    )
+
+
+def _checked_view(fov_deg: Any) -> float | None:
+    if fov_deg is None or (isinstance(fov_deg, Real) and 0 < float(fov_deg) < 180):
+        return fov_deg and float(fov_deg)
+    raise TwoEarsError(
+        f"camera_fov_deg is an angle between 0 and 180, or None for no camera, not {fov_deg!r}."
     )
 
 

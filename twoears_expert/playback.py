@@ -17,21 +17,28 @@ Progress = Callable[[float], None]  # is told the share that is done
 def listen_to(
     path: Path | str,
     yaw: Path | str | None = None,
+    audio: Path | str | None = None,
+    offset_s: float = 0.0,
+    camera_fov_deg: float | None = None,
     run: Path | str | None = None,
     progress: Progress = lambda share: None,
     **options: Any,
 ) -> Scene:
-    """What is in a recording or a scene file. `options` are those of Listener."""
-    with open_world(path, yaw) as world:
+    """What is in a recording, a video or a scene file. `options` are those of Listener."""
+    paths = {key: Path(name) for key, name in {"path": path, "yaw": yaw, "audio": audio}.items() if name}
+    numbers: dict[str, Any] = {"offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
+    with open_world(path, yaw, audio, **numbers) as world:
         if run is not None:
-            options["origin"] = _origin(world, Path(path), yaw, Path(run))
-        with Listener(world.sample_rate, world.head_range_deg, run=run, **options) as listener:
+            options["origin"] = _origin(world, paths, numbers, Path(run))
+        with Listener(
+            world.sample_rate, world.head_range_deg, world.camera_fov_deg, run=run, **options
+        ) as listener:
             return play(world, listener, progress)
 
 
 def play(world: World, listener: Listener, progress: Progress = lambda share: None) -> Scene:
     while block := world.read():
-        step = listener.step(block.audio, block.head_deg)
+        step = listener.step(block.audio, block.head_deg, block.frame)
         world.turn_to(step.turn_to_deg)
         progress(step.time_s / world.duration_s)
     return listener.finish()
@@ -41,12 +48,12 @@ def reopen_world(origin: Mapping[str, Any], run: Path) -> World | None:
     """The input of a run, if it is unchanged and where it was, or has moved along with the run."""
     if origin["kind"] != "file":
         return None
-    was = [Path(name) for name in origin["paths"]]
-    moved = [run.parent / os.path.relpath(path, origin["run_folder"]) for path in was]
-    for paths in (was, moved, [DEMO_SCENE]):
-        if all(path.is_file() for path in paths) and file_hash(paths[0]) == origin["hashes"][0]:
+    was = {key: Path(name) for key, name in origin["paths"].items()}
+    moved = {key: run.parent / os.path.relpath(path, origin["run_folder"]) for key, path in was.items()}
+    for paths in (was, moved, {"path": DEMO_SCENE}):
+        if all(path.is_file() for path in paths.values()) and file_hash(paths["path"]) == origin["hashes"][0]:
             try:
-                world = open_world(*paths)
+                world = open_world(paths["path"], paths.get("yaw"), paths.get("audio"), **origin["numbers"])
             except TwoEarsError:  # a file that it names is gone
                 continue
             if list(map(file_hash, world.files)) == origin["hashes"]:
@@ -55,12 +62,13 @@ def reopen_world(origin: Mapping[str, Any], run: Path) -> World | None:
     return None
 
 
-def _origin(world: World, path: Path, yaw: Path | str | None, run: Path) -> dict[str, Any]:
+def _origin(world: World, paths: dict[str, Path], numbers: dict[str, Any], run: Path) -> dict[str, Any]:
     if run.exists() and any(map(run.samefile, world.files)):
         raise TwoEarsError(f"{run} is part of the input. Give the run another name.")
     return {
         "kind": "file",
-        "paths": [str(Path(name).resolve()) for name in (path, yaw) if name],
+        "paths": {key: str(path.resolve()) for key, path in paths.items()},
+        "numbers": numbers,
         "hashes": list(map(file_hash, world.files)),
         "run_folder": str(run.resolve().parent),
     }

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
-from stage import RATE, talker
+from stage import BEHIND_THE_HEAD, RATE, talker
 from typer.testing import CliRunner
 
 from twoears_expert import TwoEarsError
@@ -39,10 +39,10 @@ def test_the_input_is_never_overwritten_by_its_run(tmp_path):
         twoears("run", path, "-o", path, "--force")
 
 
-def test_demo_and_what_if_take_the_same_options(demo_path):
+def test_run_and_what_if_take_the_same_options(demo_path):
     change = ["--set", "max_turn_deg=30", "--without", "confused(s1)", "--from", 0, "--to", 1.5, "--json"]
     what_if = json.loads(twoears("what-if", demo_path, *change).stdout)
-    assert what_if["scene"] == json.loads(twoears("demo", *change).stdout)
+    assert what_if["scene"] == json.loads(twoears("run", BEHIND_THE_HEAD, *change).stdout)
     assert what_if["fidelity"] == "resimulation" and what_if["changes"]
 
 

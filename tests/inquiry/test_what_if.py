@@ -8,11 +8,10 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from stage import RATE, RULE_IMPORTS, perform, talker
+from stage import BEHIND_THE_HEAD, RATE, RULE_IMPORTS, perform, talker
 
 from twoears_expert import Assumption, Listener, TwoEarsError, listen_to, open_run
 from twoears_expert.inquiry.change import Change
-from twoears_expert.world import DEMO_SCENE
 
 changes = st.builds(
     Change,
@@ -122,7 +121,7 @@ def test_a_changed_or_moved_input_is_noticed(tmp_path):
 def test_a_sweep_finds_the_value_at_which_the_outcome_flips(demo):
     ((last, first),) = demo.sweep("rival_ratio", 0.2, 1, goal="turned(_)").flips
     assert first - last == pytest.approx(0.01)
-    turns = [listen_to(DEMO_SCENE, settings={"rival_ratio": value}).turns for value in (last, first)]
+    turns = [listen_to(BEHIND_THE_HEAD, settings={"rival_ratio": value}).turns for value in (last, first)]
     assert turns[0] and not turns[1]
 
 

@@ -2,13 +2,12 @@ from pathlib import Path
 
 import pytest
 import soundfile
-from stage import RATE
+from stage import BEHIND_THE_HEAD, RATE
 
 from twoears_expert import TwoEarsError, listen_to, open_run
 from twoears_expert.hearing.who import DEFAULT_VOICE_MODEL, VoiceModel
 from twoears_expert.training.voices.enrolment import enrol
 from twoears_expert.training.voices.people import read_people
-from twoears_expert.world import DEMO_SCENE
 from twoears_expert.world.render import render_scene
 from twoears_expert.world.sounds import voice_file
 
@@ -49,7 +48,7 @@ def test_speech_gets_a_speaker_and_a_phone_is_ignored(scene_of, tmp_path):
 
 
 def test_the_level_of_the_recording_does_not_matter(tmp_path):
-    render_scene(DEMO_SCENE, tmp_path / "loud.wav", None, overwrite=False)
+    render_scene(BEHIND_THE_HEAD, tmp_path / "loud.wav", None, overwrite=False)
     soundfile.write(tmp_path / "quiet.wav", soundfile.read(tmp_path / "loud.wav")[0] / 300, RATE, "FLOAT")
     quiet, loud = (list(map(str, listen_to(tmp_path / name).events)) for name in ("quiet.wav", "loud.wav"))
     assert quiet == loud != []
@@ -100,8 +99,8 @@ def test_an_enrolled_person_is_called_by_name(scene_of, tmp_path):
 
 
 def test_the_report_s_identity_system_names_only_its_classes(tmp_path):
-    scene = listen_to(DEMO_SCENE, system=IDENTITY_SYSTEM)
+    scene = listen_to(BEHIND_THE_HEAD, system=IDENTITY_SYSTEM)
     assert [event.label for event in scene.events] == ["unknown", "female_speech"]
     (tmp_path / "a.xml").write_text(IDENTITY_SYSTEM.read_text().replace(">baby<", ">piano<"))
     with pytest.raises(TwoEarsError, match="IdentityKS class piano"):
-        listen_to(DEMO_SCENE, system=tmp_path / "a.xml")
+        listen_to(BEHIND_THE_HEAD, system=tmp_path / "a.xml")

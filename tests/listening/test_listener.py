@@ -7,13 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import resample_poly
-from stage import RATE, STEP, perform, talker
+from stage import BEHIND_THE_HEAD, RATE, STEP, perform, talker
 
 from twoears_expert import Listener, TwoEarsError, listen_to, open_run
 from twoears_expert.formats.sofa import default_head
 from twoears_expert.geometry import apart_deg, lateral_deg, mirror_deg, wrap_deg
 from twoears_expert.reasoning.packs import SHIPPED
-from twoears_expert.world import DEMO_SCENE
 from twoears_expert.world.diffuse import diffuse_noise
 
 
@@ -96,7 +95,7 @@ def test_the_scene_does_not_depend_on_how_audio_is_cut(cuts):
 
 
 def test_the_same_input_gives_the_same_run(tmp_path, demo_path):
-    listen_to(DEMO_SCENE, run=tmp_path / "again.run")
+    listen_to(BEHIND_THE_HEAD, run=tmp_path / "again.run")
     first, again = (
         sqlite3.connect(path).execute("SELECT * FROM facts").fetchall()
         for path in (demo_path, tmp_path / "again.run")

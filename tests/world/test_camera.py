@@ -10,7 +10,7 @@ from twoears_expert.seeing.looks import likeness
 from twoears_expert.world import DEMO_SCENE, open_world
 
 PERFECT = "[camera]\nmissed_share = 0\nfalse_per_s = 0\nnoise_deg = 0\n"
-FILMED = [DEMO_SCENE.with_name("dialogue.toml"), *sorted(Path(__file__).parents[2].glob("examples/thesis*"))]
+FILMED = [DEMO_SCENE, *sorted(Path(__file__).parents[2].glob("examples/thesis*"))]
 
 
 def person(name, place):

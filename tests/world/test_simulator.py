@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 import soundfile
 from scipy.signal import butter, fftconvolve, sosfilt
+from stage import BEHIND_THE_HEAD
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.sofa import default_head
-from twoears_expert.world import DEMO_SCENE, open_world
+from twoears_expert.world import open_world
 from twoears_expert.world.room import Room
 
 RATE = 16000
@@ -172,8 +173,8 @@ def test_an_endless_scene_is_refused(scene):
         scene(f"{PINK}azimuth_deg = 0")
 
 
-def test_the_demo_has_a_talker_behind_on_the_left_and_then_one_in_front_on_the_right():
-    world = open_world(DEMO_SCENE)
+def test_an_example_has_a_talker_behind_on_the_left_and_then_one_in_front_on_the_right():
+    world = open_world(BEHIND_THE_HEAD)
     ears, (first, second) = play(world), world.truth()["sources"]
     assert first["azimuth_deg"] > 90 and -90 < second["azimuth_deg"] < 0
     assert first["end_s"] < second["start_s"] < second["end_s"] < world.duration_s

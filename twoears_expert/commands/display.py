@@ -12,7 +12,7 @@ from rich.text import Text
 
 from twoears_expert.errors import harmless
 from twoears_expert.inquiry.explanation import Explanation, rows
-from twoears_expert.reasoning.english import span
+from twoears_expert.reasoning.english import filled, say, span
 
 if TYPE_CHECKING:
     from twoears_expert.scene import Scene
@@ -81,10 +81,19 @@ def show_scene(scene: "Scene", as_json: bool = False) -> None:
     if events:
         show()
         show_table(("event", "when", "source", "label", "speaker"), events)
-    if scene.turns:
+    if scene.people:
         show()
-    for turn in scene.turns:
-        show(f"The head made {turn}.")
+        places = (
+            "" if one.azimuth_deg is None else say("azimuth_deg", one.azimuth_deg) for one in scene.people
+        )
+        people = [
+            (one.id, place, "yes" if one.seen else "no")
+            for one, place in zip(scene.people, places, strict=True)
+        ]
+        show_table(("person", "last at", "seen"), people)
+    if scene.turns:
+        turns = (filled("{to_deg} ({time_s})", vars(turn)) for turn in scene.turns)
+        show(f"\nThe head turned to {', '.join(turns)}.")
 
 
 @contextmanager

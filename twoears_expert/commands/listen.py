@@ -12,14 +12,24 @@ if TYPE_CHECKING:
     from twoears_expert.inquiry.change import Change
     from twoears_expert.scene import Scene
 
+DEMO_QUESTIONS = {"Why was a sound ignored?": "ignored(_)", "Why did the head turn?": "turned(_)"}
+
 
 def run(
     recording: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="A binaural recording, or a scene file (.toml).")
+        Path, typer.Argument(metavar="INPUT", help="A binaural recording, a video, or a scene file (.toml).")
     ],
     output: opt.Output = None,
     yaw: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
+    ] = None,
+    audio: Annotated[Path | None, typer.Option(metavar="FILE", help="A video's separate recording.")] = None,
+    offset_s: Annotated[
+        float, typer.Option("--offset", metavar="SECONDS", help="When in the video that starts.")
+    ] = 0,
+    camera_fov_deg: Annotated[
+        float | None,
+        typer.Option("--camera-fov", metavar="DEGREES", help="A video's horizontal field of view."),
     ] = None,
     system: Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")] = None,
     keep_input: Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")] = False,
@@ -34,12 +44,13 @@ def run(
     as_json: opt.Json = False,
     force: opt.Force = False,
 ) -> None:
-    """Say what is where in a recording or a simulated scene."""
+    """Say what is where in a recording, a video or a simulated scene."""
     from twoears_expert.commands.display import show, show_scene
 
     change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
     wiring = {"system": system} if system else {}
-    scene = _listen(recording, change, yaw=yaw, run=output, overwrite=force, keep_input=keep_input, **wiring)
+    inputs = {"yaw": yaw, "audio": audio, "offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
+    scene = _listen(recording, change, run=output, overwrite=force, keep_input=keep_input, **inputs, **wiring)
     show_scene(scene, as_json)
     if not as_json and scene.sources:
         hint = f"twoears why {_typed(output)} 'located({scene.sources[0].id}, _)'" if output else "add -o RUN"
@@ -63,6 +74,7 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from twoears_expert.commands.display import show, show_explanation, show_scene
+    from twoears_expert.inquiry.explanation import Explanation
     from twoears_expert.inquiry.run import Run
     from twoears_expert.world import DEMO_SCENE
 
@@ -75,9 +87,11 @@ def demo(
         show(DEMO_SCENE.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ") + "\n", "dim")
         show_scene(scene)
         with Run(path) as made:
-            if turns := made.ask("turned(_)"):
-                show("\nWhy did it turn?", "bold")
-                show_explanation(made.why("turned(_)", turns[0].from_s))
+            for question, goal in DEMO_QUESTIONS.items():
+                if answers := made.ask(goal):
+                    show(f"\n{question}", "bold")
+                    first = made.why(goal, answers[0].from_s).lines[:1]
+                    show_explanation(Explanation(True, first))
     hint = (
         f"twoears shell {_typed(output)}"
         if output

@@ -96,7 +96,7 @@ def replay(
         stop = None
     while True:
         path.unlink(missing_ok=True)
-        sensors = shipped_sensors(Ears(setup.sample_rate), models, setup.blueprint)
+        sensors = shipped_sensors(Ears(setup.sample_rate), models, setup)
         assembly = Assembly(setup, sensors, lambda real: StandIn(real, record))
         with record.file.checking():
             stop = _unfit_sensor(record, assembly, {*sensors} if trusts_models else set()) or stop

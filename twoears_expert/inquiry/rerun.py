@@ -64,7 +64,7 @@ def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], path:
         with world, Listener.from_setup(setup, models, origin, path) as listener:
             play(world, listener)
         return Rerun("resimulation", stop.reason, notes)
-    if record.file.about.get("keeps_input"):
+    if record.file.about.get("keeps_input") and setup.camera_fov_deg is None:  # frames are not kept
         path.unlink()
         if later_stop := _hear_kept_input(record, setup, models, origin, path):
             return Rerun("until", f"{later_stop.reason}, and the kept input cannot follow", notes)

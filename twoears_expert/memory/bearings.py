@@ -14,6 +14,7 @@ from twoears_expert.geometry import apart_deg, wrap_deg
 from twoears_expert.memory.peaks import Peak, Peaks, blur
 
 UNCONTESTED_SHARE = 0.8
+STALE_VARIANCE = 9.0  # after a pause, a vague track may not claim whatever starts up anywhere near it
 HELD_GATE = 1.5
 LEAST_CLAIM_S = 0.01  # the standing of a track that has no sound of its own yet
 
@@ -117,7 +118,7 @@ class Bearings:
                 held = {
                     peak for peak, fits in before.items() if any(fit.direction is direction for fit in fits)
                 }
-                for peak, fit in self._best_fits(direction, places, held):
+                for peak, fit in self._best_fits(direction, places, held, track.last_s):
                     track.fits[peak].append(fit)
             track.shares = {peak: _claim(track, fits) for peak, fits in track.fits.items()}
             for peak, claim in track.shares.items():
@@ -127,14 +128,20 @@ class Bearings:
             _take_stock(track)
 
     def _best_fits(
-        self, direction: Direction, places: list[Place], held: set[Peak]
+        self, direction: Direction, places: list[Place], held: set[Peak], last_s: float
     ) -> list[tuple[Peak, Fit]]:
         """A source makes one peak in each pose of the head, and one that it `held` is let go less easily."""
         fits, widest = [], self.peaks.tuning.gate**2
+        fresh_until_s = last_s + self.peaks.tuning.memory_s
         for peak, front_deg, back_deg, variance in places:
             to_front_deg = apart_deg(front_deg, direction.azimuth_deg)
             to_back_deg = apart_deg(back_deg, direction.azimuth_deg)
-            surprise = min(to_front_deg, to_back_deg) ** 2 / (variance + direction.variance)
+            doubt = (
+                direction.variance
+                if peak.first_s < fresh_until_s
+                else min(direction.variance, STALE_VARIANCE)
+            )
+            surprise = min(to_front_deg, to_back_deg) ** 2 / (variance + doubt)
             if surprise <= widest or (peak in held and surprise <= HELD_GATE**2 * widest):
                 in_front, likelihood = to_front_deg <= to_back_deg, exp(-min(surprise, widest) / 2)
                 side_deg = front_deg if in_front else back_deg

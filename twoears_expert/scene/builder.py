@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from math import inf
 from typing import Any
 
 from twoears_expert.blackboard import Posting
@@ -10,17 +11,29 @@ from twoears_expert.scene.paths import SourcePath, nearest
 
 STANDING = ("located", "rival", "confidence", "known_as")  # these count if they hold at the end
 # These leave the board when they are old, so the last one about each subject counts.
-LAST_SAID = ("sound", "named", "ignored", "came_from", "heard_from", "spoke", "duplicate", "merged")
+LAST_SAID = (
+    "sound",
+    "named",
+    "ignored",
+    "came_from",
+    "heard_from",
+    "spoke",
+    "duplicate",
+    "merged",
+    "shows",
+    "seen_speaking",
+)
 
 
 class SceneBuilder:
     """Give it a run's postings in order, as they are made or from a file."""
 
-    NAMES = frozenset({*STANDING, *LAST_SAID, "head_moved", "heard", "direction"})
+    NAMES = frozenset({*STANDING, *LAST_SAID, "head_moved", "heard", "direction", "face", "face_left"})
 
     def __init__(self) -> None:
         self._standing: list[Posting] = []
         self._last: dict[str, dict[str, tuple[Any, ...]]] = {name: {} for name in LAST_SAID}
+        self._faces: dict[str, tuple[float, float | None]] = {}  # until when each was seen, and where
         self._turns: list[Turn] = []
         self._paths: defaultdict[str, SourcePath] = defaultdict(SourcePath)
 
@@ -37,6 +50,8 @@ class SceneBuilder:
                 self._paths[str(args[0])].last_heard_s = float(args[3])
             elif name == "direction":
                 self._paths[str(args[0])].add(posting.time_s, float(args[1]))
+            elif name in ("face", "face_left"):
+                self._faces[str(args[0])] = (inf if name == "face" else float(args[2])), float(args[1])
             else:
                 self._turns.append(Turn(*map(float, (args[2], args[0], args[1]))))
         if len(self._standing) > 1000:
@@ -47,13 +62,26 @@ class SceneBuilder:
         standing = (posting.fact for posting in self._standing if posting.ended is None)
         names = {str(args[0]): str(args[1]) for name, args in standing if name == "known_as"}
         events = [self._event(event, sources, names) for event in self._last["sound"]]
-        places: dict[str, float | None] = {}
-        for event in events:
-            if event.speaker and (event.azimuth_deg is not None or event.speaker not in places):
-                places[event.speaker] = event.azimuth_deg
-        return Scene(
-            [*sources.values()], events, [Person(*place) for place in places.items()], [*self._turns]
-        )
+        return Scene([*sources.values()], events, self._people(events, names), [*self._turns])
+
+    def _people(self, events: list[Event], names: dict[str, str]) -> list[Person]:
+        """Each where they were last seen or heard."""
+        signs = [(event.end_s, event.speaker, event.azimuth_deg, False) for event in events]
+        for face, said in self._last["shows"].items():
+            last_s, azimuth_deg = self._faces.get(face, (0.0, None))
+            signs.append((last_s, self._person(said, names), azimuth_deg, True))
+        people: dict[str, Person] = {}
+        for _, person, azimuth_deg, seen in sorted(signs, key=lambda sign: sign[0]):
+            if person:
+                was = people.get(person, Person(person, None))
+                people[person] = Person(
+                    person, was.azimuth_deg if azimuth_deg is None else azimuth_deg, was.seen or seen
+                )
+        return sorted(people.values(), key=lambda person: _natural_order(person.id))
+
+    def _person(self, said: tuple[Any, ...] | None, names: dict[str, str]) -> str | None:
+        person = self._heir("merged", said)
+        return person and names.get(person, person)
 
     def _sources(self) -> Iterator[Source]:
         holding: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
@@ -62,7 +90,7 @@ class SceneBuilder:
             if posting.ended is None and not isinstance(value, str):
                 holding[name, str(subject)].append(float(value))
         located = [subject for name, subject in holding if name == "located"]
-        for source in sorted(located, key=lambda name: (len(name), name)):  # s2 before s10
+        for source in sorted(located, key=_natural_order):
             azimuth_deg, *others_deg = holding["located", source] + holding["rival", source]
             confidence = min(max(holding["confidence", source], default=0.0), 1.0)
             yield Source(
@@ -76,8 +104,9 @@ class SceneBuilder:
         sides_deg = [float(side) for side in last["came_from"].get(event, ())[:2]]
         azimuth_deg = source and nearest(sides_deg or [source.azimuth_deg], source.azimuth_deg)
         (label,), ignored = last["named"].get(event, ["unknown"]), event in last["ignored"]
-        speaker = None if ignored else self._heir("merged", last["spoke"].get(event))
-        speaker = speaker and names.get(speaker, speaker)
+        speaker = None if ignored else self._person(last["spoke"].get(event), names)
+        if event in last["seen_speaking"]:
+            azimuth_deg = float(last["seen_speaking"][event][1])
         return Event(
             event,
             float(start_s),
@@ -98,3 +127,8 @@ class SceneBuilder:
             if name not in survivors:
                 line += {str(heir) for heir in self._last[relation].get(name, ())}.difference(line)
         return line[-1] if line else None
+
+
+def _natural_order(name: str) -> tuple[int, str]:
+    """Puts s2 before s10."""
+    return len(name), name

@@ -42,12 +42,12 @@ class Event:
 @dataclass(frozen=True)
 class Person:
     id: str
-    azimuth_deg: float | None  # where they last spoke
+    azimuth_deg: float | None  # where they were last seen or heard
     seen: bool = False
 
     def __str__(self) -> str:
         where = "" if self.azimuth_deg is None else f" at {say('azimuth_deg', self.azimuth_deg)}"
-        return f"the person {self.id}{where}"
+        return f"the person {self.id}{where}{'' if self.seen else ', unseen'}"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,9 @@ class Blueprint:
     connections: tuple[Connection, ...]
     settings: dict[str, Value] = field(default_factory=dict)
     classes: tuple[str, ...] = ()  # of sound, as the toolbox names them; none means all
+
+    def with_eyes(self) -> "Blueprint":
+        return replace(self, connections=(*self.connections, *_chain("ears", "eyes")))
 
     def labels_among(self, labels: Sequence[str]) -> set[str]:
         """The labels that the classes stand for: femaleSpeech is female_speech, and baby is baby_cry."""

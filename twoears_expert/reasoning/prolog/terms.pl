@@ -47,7 +47,7 @@ term_text(Term, Text) :-
 error_text(endless, "it does not come to an end. Look for a clause that calls itself, or a search with no limit") :- !.
 error_text(error(resource_error(_), _), "it ran out of stack. Look for a clause that calls itself with no way out") :- !.
 error_text(error(instantiation_error, _), "a variable has no value yet. Put the condition that gives it one first") :- !.
-error_text(error(type_error(evaluable, Name/_), _), Text) :- !,
+error_text(error(type_error(evaluable, Name/0), _), Text) :- !,
     format(string(Text), "~q is not a number. A variable starts with a capital letter", [Name]).
 error_text(unfit(Fact), Text) :- !,
     term_text(Fact, Written),
