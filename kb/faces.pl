@@ -90,6 +90,15 @@ recognised_face(Face, Person) :-
     Evidence > Least,
     \+ ( might_show(Face, Other, More), More-Other @> Evidence-Person ).
 
+%!  new_face(?Face) is nondet.
+%   One poor view can look like nobody, so a new person takes longer than recognition does.
+new_face(Face) :-
+    face_seen(Face, _, _, Seen),
+    undecided(Face),
+    setting(new_face_s, Long),
+    Seen >= Long,
+    \+ recognised_face(Face, _).
+
 %!  mistaken_face(?Face, ?Person) is nondet.
 %   With more views, it looks unlike the rest of that person's, or has been seen beside one of them.
 mistaken_face(Face, Person) :-

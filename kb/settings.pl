@@ -88,7 +88,9 @@
                "In how many frames a face must be seen before it is taken for real.").
 :- new_setting(found_s, 0.3, number(0, 3),
                "And over how long.").
-:- new_setting(known_face_evidence, 0, number(-20, 20),
+:- new_setting(new_face_s, 0.7, number(0, 3),
+               "How long a face that is not recognised is watched before it is taken for a new person.").
+:- new_setting(known_face_evidence, 1.5, number(-20, 20),
                "With no more than this for anyone known, a face is a new person's.").
 :- new_setting(mistaken_evidence, -4, number(-100, 0),
                "A face this unlike the rest of a person's is taken away from them.").

@@ -96,6 +96,7 @@
 :- new_fact(event, found(face), "{face} has been seen for long enough to be real").
 :- new_fact(event, might_show(face, person, evidence), "the evidence that {face} shows {person} is {evidence}").
 :- new_fact(event, recognised_face(face, person), "{face} is likeliest to be {person}").
+:- new_fact(event, new_face(face), "{face} has been watched, and is not recognised").
 :- new_fact(control, next_face(face), "{face} is the next to be given a person").
 :- new_fact(scene, shows(face, person), "{face} shows {person}").
 :- new_fact(event, has_face(person), "{person} has been seen").

@@ -10,7 +10,7 @@ def recognise_face(do: Actions, face: str, person: str) -> None:
     do.commit(fact.has_face(person=person))
 
 
-@rule(fact.next_face(face=MATCH.face), NOT(fact.recognised_face(face=MATCH.face)))
+@rule(fact.new_face(face=MATCH.face), fact.next_face(face=MATCH.face))
 def meet_face(do: Actions, face: str) -> None:
     """took {face} to be someone new"""
     do.commit(fact.person(person=(person := do.new_id("p"))))

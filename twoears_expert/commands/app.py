@@ -1,6 +1,7 @@
 """The `twoears` command: its subcommands, and how a user's mistake is shown."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -37,6 +38,8 @@ app.add_typer(train.train, name="train")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every locale has ° and ├
     try:
         app(prog_name="twoears")
     except TwoEarsError as error:

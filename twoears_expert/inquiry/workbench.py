@@ -77,7 +77,7 @@ class Results:
         summary = (
             f"{total - len(failed)} of {counted(total, 'test')} passed."
             if total
-            else f"There are no {SUFFIX} files."
+            else f"No {SUFFIX} file holds a test."
         )
         return Explanation(self.passed, lines, [summary])
 
