@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint prolog
+.PHONY: demo test lint wheel prolog
 
 demo: .venv/installed prolog
 	$(BIN)/twoears demo
@@ -14,6 +14,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Builds the wheel, and runs the demo from it alone.
+wheel: .venv/installed prolog
+	rm -rf build dist
+	$(BIN)/pip wheel -q --no-deps -w dist .
+	$(BIN)/pip install -q --no-deps --target build/installed dist/*.whl
+	cd build/installed && ../../$(BIN)/python -c 'from twoears_expert.commands.app import main; main()' demo
 
 .venv/installed: pyproject.toml setup.py $(wildcard kernels/*)
 	$(PYTHON) -m venv .venv

@@ -229,7 +229,7 @@ def _checked_range(range_deg: Any) -> tuple[float, float]:
 
 def _checked_view(fov_deg: Any) -> float | None:
     if fov_deg is None or (isinstance(fov_deg, Real) and 0 < float(fov_deg) < 180):
-        return fov_deg and float(fov_deg)
+        return None if fov_deg is None else float(fov_deg)
     raise TwoEarsError(
         f"camera_fov_deg is an angle between 0 and 180, or None for no camera, not {fov_deg!r}."
     )

@@ -102,7 +102,7 @@ class SceneBuilder:
         start_s, end_s, _ = last["sound"][event]
         source = sources.get(self._heir("duplicate", last["heard_from"].get(event), sources) or "")
         sides_deg = [float(side) for side in last["came_from"].get(event, ())[:2]]
-        azimuth_deg = source and nearest(sides_deg or [source.azimuth_deg], source.azimuth_deg)
+        azimuth_deg = nearest(sides_deg or [source.azimuth_deg], source.azimuth_deg) if source else None
         (label,), ignored = last["named"].get(event, ["unknown"]), event in last["ignored"]
         speaker = None if ignored else self._person(last["spoke"].get(event), names)
         if event in last["seen_speaking"]:
@@ -111,7 +111,7 @@ class SceneBuilder:
             event,
             float(start_s),
             float(end_s),
-            source and source.id,
+            source.id if source else None,
             azimuth_deg,
             str(label),
             ignored,
