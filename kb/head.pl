@@ -16,7 +16,9 @@ worth_a_turn(Source, Azimuth) :-
 
 head_can_turn :-
     head_range(Low, High),
-    Low < High.
+    Low < High,
+    setting(max_turn_deg, Most),
+    Most >= 1.
 
 unsettled(Source) :-
     confused(Source),
@@ -24,6 +26,7 @@ unsettled(Source) :-
     sounding(Source),
     \+ tuned_out(Source),
     \+ awaiting_sight(Source),
+    \+ out_of_turns(Source),
     \+ given_up(Source, _).
 
 stronger_and_unsettled(Source) :-
@@ -34,6 +37,7 @@ stronger_and_unsettled(Source) :-
 %   Target is the nearest to the source that the head can point.
 worth_facing(Source, Target) :-
     first_claim(Source),
+    head_can_turn,
     located(Source, Azimuth),
     head_range(Low, High),
     Target is max(Low, min(High, round(Azimuth))),

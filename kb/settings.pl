@@ -76,8 +76,8 @@
                "How much voice it takes to make a new person.").
 :- new_setting(revision_evidence, 0.5, number(0.1, 100),
                "By how much an earlier decision must be wrong to be revised.").
-:- new_setting(merge_evidence, 3, number(-50, 1000),
-               "Two people whose voices are this alike are one.").
+:- new_setting(merge_evidence, 3, number(0.5, 1000),
+               "Two people whose voices or looks are this alike are one.").
 :- new_setting(enrolled_evidence, 3, number(0, 1000),
                "A person whose voice is this like an enrolled one gets that name.").
 :- new_setting(remembered_utterances, 16, integer(4, 200),

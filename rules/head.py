@@ -52,7 +52,6 @@ def look_for_speaker(do: Actions, source: str) -> None:
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_requested()),
     setting(max_turn_deg=MATCH.max_turn_deg),
-    TEST(lambda max_turn_deg: max_turn_deg >= 1),
     salience=5,
 )
 def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: float) -> None:
@@ -64,12 +63,9 @@ def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: 
 @rule(
     fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
     setting(turn_strategy="likeliest"),
-    setting(max_turn_deg=MATCH.max_turn_deg),
-    TEST(lambda max_turn_deg: max_turn_deg >= 1),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_planned()),
     NOT(fact.turn_requested()),
-    NOT(fact.out_of_turns(source=MATCH.source)),
 )
 def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_deg: float) -> None:
     """chose to turn towards {azimuth_deg}, to settle where {source} is"""
@@ -81,12 +77,9 @@ def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_de
 @rule(
     fact.worth_a_turn(source=MATCH.source),
     setting(turn_strategy="random"),
-    setting(max_turn_deg=MATCH.max_turn_deg),
-    TEST(lambda max_turn_deg: max_turn_deg >= 1),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_planned()),
     NOT(fact.turn_requested()),
-    NOT(fact.out_of_turns(source=MATCH.source)),
 )
 def turn_at_random(do: Actions, source: str, head_deg: float) -> None:
     """chose to turn at random, to settle where {source} is"""

@@ -55,11 +55,11 @@ def typed_lines(session: Session, commands: Mapping[str, Any]) -> Iterator[str]:
         complete_while_typing=False,
     )
     show(
-        f"{session.original.path}, {session.original.duration_s:g} s. Type help, or press Tab to complete.",
+        f"{session.original.path}, {session.original.duration_s:.1f} s. Type help, or press Tab to complete.",
         "dim",
     )
     while True:
-        when = "" if session.at is None else f" {session.at:g} s"
+        when = "" if session.at is None else f" {session.at:.1f} s"
         stacked = f" +{len(session.stack)}" if session.stack else ""
         try:
             yield prompt.prompt(f"twoears{when}{stacked}> ")

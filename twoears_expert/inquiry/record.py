@@ -53,7 +53,9 @@ class Record:
         """The tick nearest to a time."""
         end_s = self._times_s[-1]
         if not (isfinite(time_s) and 0 <= time_s <= end_s + CLOCK_SLACK_S):
-            raise TwoEarsError(f"The run lasts from 0 to {end_s:g} s, so it has no moment at {time_s:g} s.")
+            raise TwoEarsError(
+                f"The run lasts from 0 to {round(end_s, 2):g} s, so it has no moment at {time_s:g} s."
+            )
         later = bisect_left(self._times_s, time_s)
         nearby = self.ticks[max(later - 1, 0) : later + 2]
         return min(reversed(nearby), key=lambda tick: abs(tick.time_s - time_s))

@@ -59,7 +59,9 @@ class Sweep:
 
 def sweep(original: Run, change: Change, name: str, low: object, high: object, goal: str | None) -> Sweep:
     """The outcome is the scene but for slight shifts or, with a `goal`, whether that ever holds."""
-    setting = find_setting(change.applied_to(original.record.setup)[0].knowledge().settings, name)
+    setting = find_setting(
+        change.applied_to(original.record.setup)[0].knowledge(run_python=False).settings, name
+    )
     start, end = setting.checked(low), setting.checked(high)
     if isinstance(start, str) or isinstance(end, str) or start >= end:
         raise TwoEarsError(f"A sweep runs from a lower number to a higher one, not from {low} to {high}.")

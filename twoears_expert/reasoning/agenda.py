@@ -27,6 +27,8 @@ def _importing_experta() -> Iterator[None]:
 with _importing_experta():
     import experta
     from experta.abstract import Strategy
+    from experta.matchers.rete.nodes import BusNode
+    from experta.matchers.rete.token import Token
 
 
 class Activation(NamedTuple):
@@ -52,12 +54,28 @@ class TotalOrder(Strategy):
         return -rule.salience, rule.position, *(activation.context[key].__factid__ for key in rule.captures)
 
 
+class _SortingBus(BusNode):
+    """Hands a fact to the tests of its own type. experta's bus copies it to those of every type."""
+
+    def __init__(self, bus: Any) -> None:
+        super().__init__()
+        self.children = bus.children
+        self._by_type = {child.node.matcher.fact_type: child.callback for child in bus.children}
+
+    def add(self, fact: Any) -> None:
+        self._by_type[type(fact)](Token.valid(fact))
+
+    def remove(self, fact: Any) -> None:
+        self._by_type[type(fact)](Token.invalid(fact))
+
+
 class _Engine(experta.KnowledgeEngine):
     __strategy__ = TotalOrder
 
     def __init__(self, rules: list[Any]) -> None:
         self._rules = rules
         super().__init__()
+        self.matcher.root_node = _SortingBus(self.matcher.root_node)
         self.reset()
 
     def get_rules(self) -> list[Any]:
@@ -82,7 +100,7 @@ class Agenda:
 
     def hold(self, facts: Iterable[Fact]) -> None:
         """Make working memory these facts, by difference."""
-        wanted, engine = dict.fromkeys(facts), self._engine
+        wanted, engine = dict.fromkeys(fact for fact in facts if fact.name in self.names), self._engine
         if wanted.keys() == self._declared.keys():
             return
         for fact in [fact for fact in self._declared if fact not in wanted]:

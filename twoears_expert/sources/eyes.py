@@ -126,7 +126,8 @@ class Eyes(KnowledgeSource):
             for person, other in dossiers.to_compare_with(face, people).items():
                 yield Fact.of("face_match", face, person, round(likeness(dossiers.prints[face], other)))
         for first, second in combinations(people, 2):
-            yield Fact.of("faces_alike", second, first, round(likeness(people[first], people[second])))
+            if (alike := round(likeness(people[first], people[second]))) > 0:
+                yield Fact.of("faces_alike", second, first, alike)
 
     def _in_view_during(self, event: Any, start_s: Any, end_s: Any, level_db: Any) -> Iterator[Fact]:
         views: defaultdict[str, list[_View]] = defaultdict(list)

@@ -45,7 +45,8 @@ class VoiceSource(KnowledgeSource):
                 yield Fact.of("voice_heard", event, round(voice.speech_s, 1))
                 yield from (Fact.of("voice_match", event, *match) for match in matches.items())
         for first, second in combinations(voices, 2):
-            yield Fact.of("voices_alike", second, first, self._likeness(voices[first], voices[second]))
+            if (likeness := self._likeness(voices[first], voices[second])) > 0:
+                yield Fact.of("voices_alike", second, first, likeness)
         for person, voice in voices.items():
             for name, enrolled in self._model.enrolled.items():
                 if (likeness := self._likeness(voice, enrolled)) > 0:

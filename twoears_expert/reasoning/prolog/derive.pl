@@ -26,8 +26,15 @@ install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
     Own = [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1],
     forall(( member(Predicates, [Own, Types, Helpers]), member(Predicate, Predicates) ), dynamic(Kb:Predicate)),
     forall(member(Name/Arity, Types), assertz(Kb:'$type'(Name, Arity))),
-    assertz(Kb:'$stages'(Stages)),
+    forall(nth1(Place, [setting/2|Types], Name/_), ( Bit is 1 << Place, assertz(Kb:'$bit'(Name, Bit)) )),
+    maplist(planned(Kb), Stages, Plan),
+    assertz(Kb:'$stages'(Plan)),
     maplist(install_clause(Kb), ClauseIds).
+
+% The lowest bit is no type's, so that a stage which reads nothing is still derived at the start.
+planned(Kb, stage(Names, Inputs), stage(Names, Reads, Circular)) :-
+    foldl(with_bit(Kb), Inputs, 1, Reads),
+    ( Names = [Name], \+ memberchk(Name, Inputs) -> Circular = false ; Circular = true ).
 
 install_clause(Kb, Id) :-
     written_clause(Kb, Id, Head, Conditions),
@@ -86,7 +93,8 @@ reset(Kb, true) :-
 %!  update(+Kb, +Removed, +Added, -Changes) is det.
 %   Changes holds [Name|Rows] for each conclusion that is no longer what it was.
 update(Kb, Removed, Added, Changes) :-
-    exchange(Kb, Removed, Added, Touched),
+    exchange(Kb, Removed, Added, Names),
+    ( Kb:'$derived'(_, _) -> foldl(with_bit(Kb), Names, 0, Touched) ; Touched = -1 ),
     Kb:'$stages'(Stages),
     stages(Stages, Kb, Touched, Changes).
 
@@ -100,20 +108,18 @@ exchange(Kb, Removed, Added, Touched) :-
 remove(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), once(retract(Kb:Fact)).
 add(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), assertz(Kb:Fact).
 
+% A set of fact types is an integer with a bit for each, since most stages are only asked whether they are stale.
+with_bit(Kb, Name, Bits0, Bits) :- ( Kb:'$bit'(Name, Bit) -> Bits is Bits0 \/ Bit ; Bits = Bits0 ).
+
 stages([], _, _, []).
-stages([stage(Names, Inputs)|Stages], Kb, Touched0, Changes) :-
-    (   stale(Kb, Names, Inputs, Touched0)
+stages([stage(Names, Reads, Circular)|Stages], Kb, Touched0, Changes) :-
+    (   Reads /\ Touched0 =\= 0
     ->  maplist(derived(Kb), Names, Before),
-        derive_stage(Kb, Names, Inputs),
+        derive_stage(Circular, Kb, Names),
         changes(Names, Before, Kb, Touched0, Touched, Changes, Later)
     ;   Touched = Touched0, Changes = Later
     ),
     stages(Stages, Kb, Touched, Later).
-
-stale(Kb, [Name|_], Inputs, Touched) :-
-    (   member(Input, Inputs), memberchk(Input, Touched)
-    ;   \+ Kb:'$derived'(Name, _)
-    ), !.
 
 changes([], [], _, Touched, Touched, Changes, Changes).
 changes([Name|Names], [Before|Befores], Kb, Touched0, Touched, Changes, Later) :-
@@ -122,7 +128,8 @@ changes([Name|Names], [Before|Befores], Kb, Touched0, Touched, Changes, Later) :
     ->  changes(Names, Befores, Kb, Touched0, Touched, Changes, Later)
     ;   maplist(row, Now, Rows),
         Changes = [[Name|Rows]|More],
-        changes(Names, Befores, Kb, [Name|Touched0], Touched, More, Later)
+        with_bit(Kb, Name, Touched0, Touched1),
+        changes(Names, Befores, Kb, Touched1, Touched, More, Later)
     ).
 
 row(Fact, Args) :- Fact =.. [_|Args].
@@ -130,8 +137,8 @@ row(Fact, Args) :- Fact =.. [_|Args].
 derived(Kb, Name, Facts) :- ( Kb:'$derived'(Name, Found) -> Facts = Found ; Facts = [] ).
 
 % Conclusions that use one another start from nothing and grow until they stay the same.
-derive_stage(Kb, [Name], Inputs) :- \+ memberchk(Name, Inputs), !, derive(Kb, Name).
-derive_stage(Kb, Names, _) :-
+derive_stage(false, Kb, [Name]) :- derive(Kb, Name).
+derive_stage(true, Kb, Names) :-
     forall(member(Name, Names), store(Kb, Name, [])),
     repeat,
     maplist(derived(Kb), Names, Before),
