@@ -7,6 +7,7 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.audio_motor import AudioMotorMap, code_of
 from twoears_expert.seeing.sighting import Sighting
 from twoears_expert.sources.audio_motor import save_adapted_map
+from twoears_expert.sources.setup import Assumption
 
 TICK = RATE // 10
 
@@ -65,6 +66,12 @@ def test_a_what_if_does_not_reuse_what_other_lessons_shaped(random_map, tmp_path
     with open_run(tmp_path / "taught.run") as run:
         assert run.what_if(models=[random_map]).fidelity == "replay"
         assert run.what_if(settings=frozen, models=[random_map]).fidelity == "until"
+
+
+def test_an_impossible_lesson_is_refused(random_map, tmp_path):
+    lesson = Assumption("lesson(e1, f9, 30, 0, 1, 0)", from_s=2.8)
+    with pytest.raises(TwoEarsError, match="spread above 0"):
+        converse(random_map, [0], tmp_path / "map.npz", assumptions=[lesson])
 
 
 def test_there_is_no_map_to_save_without_one(tmp_path):

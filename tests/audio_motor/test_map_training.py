@@ -27,7 +27,7 @@ def test_silence_has_no_onsets():
 
 
 @pytest.mark.parametrize(
-    ("spacing_m", "name"), [(0.05, "{}/1.wav"), (0.18, "take2_az{}.wav"), (0.6, "mic_{}deg.flac")]
+    ("spacing_m", "name"), [(0.05, "{}/1.wav"), (0.18, "1/take2_az{}.wav"), (0.6, "mic_{}deg.flac")]
 )
 def test_a_calibrated_map_places_a_new_voice_between_its_directions(tmp_path, spacing_m, name):
     learnt = train_map(record(tmp_path / "takes", spacing_m, name, range(-90, 91, 10)))

@@ -84,6 +84,10 @@ class MapSource(KnowledgeSource):
             event, _, *numbers = posting.fact.args
             if posting not in before and event in self._events:
                 code, lesson = self._events[str(event)][0], Lesson(*map(float, numbers))
+                if lesson.spread_deg <= 0 or not 0 <= min(lesson[2:]) <= max(lesson[2:]) <= 1:
+                    raise TwoEarsError(
+                        f"The lesson for {event} needs a spread above 0, and shares from 0 to 1."
+                    )
                 self.map = self.map.taught(code, lesson, self.setting("map_rate"))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,10 @@ LEAST_DIRECTIONS = 3
 LEAST_SPREAD_DEG, SPREAD_PER_GAP = 3.0, 0.4  # lessons reach into the gaps between the directions
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
-_AZIMUTH = re.compile(
-    rf"(?<![a-z])az(?:imuth)?[_ =]?({_NUMBER})|(?<![\d.])({_NUMBER})_?(?:deg|°)|^({_NUMBER})$", re.IGNORECASE
+_AZIMUTH_PATTERNS = (
+    rf"(?<![a-z])az(?:imuth)?[_ =]?({_NUMBER})",
+    rf"({_NUMBER})_?(?:deg|°)",
+    rf"^({_NUMBER})$",
 )
 _NAMING = (
     "Name each file or its folder after the azimuth, left positive: -30/a.wav, az-30.wav or a_-30deg.wav."
@@ -76,9 +79,9 @@ def _labelled_files(folder: Path) -> dict[Path, float]:
 
 
 def _azimuth_deg(path: Path, folder: Path) -> float:
-    """Folders come first, so that takes called 1.wav and 2.wav are not read as angles."""
-    for name in path.relative_to(folder).with_suffix("").parts:
-        if (found := _AZIMUTH.search(name)) and abs(angle_deg := float(found[found.lastindex or 0])) <= 360:
+    """A bare number is the last resort, and a folder's comes first: a take may be called 1.wav."""
+    for pattern, name in product(_AZIMUTH_PATTERNS, path.relative_to(folder).with_suffix("").parts):
+        if (found := re.search(pattern, name.lower())) and abs(angle_deg := float(found[1])) <= 360:
             return angle_deg
     raise TwoEarsError(f"The name of {path} gives no azimuth. {_NAMING}")
 
