@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel prolog
+.PHONY: demo test lint wheel models prolog
 
 demo: .venv/installed prolog
 	$(BIN)/twoears demo
@@ -21,6 +21,10 @@ wheel: .venv/installed prolog
 	$(BIN)/pip wheel -q --no-deps -w dist .
 	$(BIN)/pip install -q --no-deps --target build/installed dist/*.whl
 	cd build/installed && ../../$(BIN)/python -c 'from twoears_expert.commands.app import main; main()' demo
+
+# Retrains the shipped models: make models DATA=folder
+models: .venv/installed
+	for kind in head sound voice; do $(BIN)/python tools/train_$${kind}_model.py "$(DATA)" || exit; done
 
 .venv/installed: pyproject.toml setup.py $(wildcard kernels/*)
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,7 @@
 % Thinking again about who spoke, and about who is who.
 
+:- wording(needed_to_merge(person, other, evidence), "it takes {evidence} to merge {person} and {other}").
+:- wording(sat_apart(person, other), "{person} and {other} have spoken from different seats at one time").
 :- wording(seen_silent(person, speaker), "{person} was in view while {speaker} spoke unseen").
 :- wording(own_evidence(event, person, evidence), "the case for {person} as the speaker of {event} is {evidence}").
 :- wording(decidable(event), "{event} has no speaker yet, and can be given one").
@@ -50,12 +52,16 @@ decidable(Event) :-
     \+ attributed(Event, _).
 
 %!  same_person(?Person, ?Other) is nondet.
+%   A merge cannot be undone, and long stretches of two voices seem more alike than they are.
 same_person(Person, Other) :-
-    voices_alike(Person, Other, Likeness),
-    setting(merge_evidence, Enough),
+    voices_alike(Person, Other, Likeness, Heard),
+    setting(established_s, Established),
+    Heard < Established,
+    needed_to_merge(Person, Other, Enough),
     Likeness >= Enough,
     \+ ( has_face(Person), has_face(Other) ),
-    \+ ( attributed(Event, Person), leap(Event, Other) ),
+    \+ sat_apart(Person, Other),
+    \+ sat_apart(Other, Person),
     \+ seen_silent(Person, Other),
     \+ seen_silent(Other, Person).
 same_person(Person, Other) :-
@@ -63,6 +69,31 @@ same_person(Person, Other) :-
     setting(merge_evidence, Enough),
     Likeness >= Enough,
     \+ ( shows(Face, Person), \+ could_be(Face, Other) ).
+
+needed_to_merge(Person, Other, Enough) :-
+    setting(merge_evidence, Enough),
+    (   has_face(Person) ; has_face(Other)
+    ;   attributed(Event, Person), seat_neighbour(Event, Next), attributed(Next, Other)
+    ).
+needed_to_merge(_, _, Enough) :-
+    setting(moved_merge_evidence, Enough).
+
+%!  sat_apart(+Person, +Other) is semidet.
+%   The other spoke from elsewhere, just before or after the person did, or while the person kept their seat.
+sat_apart(Person, Other) :-
+    attributed(Event, Person),
+    leap(Event, Other).
+sat_apart(Person, Other) :-
+    attributed(Before, Person),
+    seat_neighbour(Before, After),
+    attributed(After, Person),
+    attributed(Between, Other),
+    utterance(Before, First, _),
+    utterance(Between, Second, _),
+    utterance(After, Third, _),
+    First < Second,
+    Second < Third,
+    other_seat(Before, Between).
 
 seen_silent(Person, Speaker) :-
     attributed(Event, Speaker),

@@ -77,7 +77,11 @@
 :- new_setting(revision_evidence, 0.5, number(0.1, 100),
                "By how much an earlier decision must be wrong to be revised.").
 :- new_setting(merge_evidence, 3, number(0.5, 1000),
-               "Two people whose voices or looks are this alike are one.").
+               "Two people are one if their looks are this alike, or their voices from one seat.").
+:- new_setting(established_s, 6, number(0, 86400),
+               "Two people who have each been heard for this long are never merged by their voices.").
+:- new_setting(moved_merge_evidence, 12, number(0.5, 1000),
+               "How alike their voices must be if they never shared a seat.").
 :- new_setting(enrolled_evidence, 3, number(0, 1000),
                "A person whose voice is this like an enrolled one gets that name.").
 :- new_setting(remembered_utterances, 16, integer(4, 200),

@@ -36,8 +36,8 @@
 % Voices. Likeness is in nats: 0 says nothing, 3 is twenty to one for the same person, and -3 as much against.
 :- new_fact(measurement, voice_heard(event, speech_s), "{event} holds {speech_s} of voice").
 :- new_fact(measurement, voice_match(event, person, likeness), "{event} has likeness {likeness} to {person}'s voice").
-:- new_fact(measurement, voices_alike(person, other, likeness),
-            "the voices of {person} and {other} have likeness {likeness}").
+:- new_fact(measurement, voices_alike(person, other, likeness, least_s),
+            "the voices of {person} and {other} have likeness {likeness}, over at least {least_s} each").
 :- new_fact(measurement, sounds_enrolled(person, name, likeness),
             "{person} has likeness {likeness} to the enrolled voice of {name}").
 

@@ -46,7 +46,8 @@ class VoiceSource(KnowledgeSource):
                 yield from (Fact.of("voice_match", event, *match) for match in matches.items())
         for first, second in combinations(voices, 2):
             if (likeness := self._likeness(voices[first], voices[second])) > 0:
-                yield Fact.of("voices_alike", second, first, likeness)
+                least_s = round(min(voices[first].speech_s, voices[second].speech_s), 1)
+                yield Fact.of("voices_alike", second, first, likeness, least_s)
         for person, voice in voices.items():
             for name, enrolled in self._model.enrolled.items():
                 if (likeness := self._likeness(voice, enrolled)) > 0:
