@@ -113,12 +113,13 @@ def unseen_speaker(trials: Trials) -> Iterator[tuple[str, Curves]]:
 
 def bootstrapping(trials: Trials) -> Iterator[tuple[str, Curves]]:
     print(f"Offline calibration: {trials.office.error_deg(trials.office.offline_map()):.1f}°")
+    print("By the number of faces:")
     for faces in range(1, 5):
         curves = {}
         for method in METHODS:
             curves[method], verdicts = trials.learn(partial(one_speaker, faces=faces), method)
             print(
-                f"{faces} faces, {method}: {summary(curves[method])}; {np.mean(verdicts < 0):.0%} wrong",
+                f"{faces}, {method}: {summary(curves[method])}; {np.mean(verdicts < 0):.0%} wrong",
                 flush=True,
             )
         yield f"{faces} face{'s' * (faces > 1)}", curves

@@ -14,10 +14,11 @@ from scipy.signal import fftconvolve
 from twoears_expert import Listener
 from twoears_expert.blackboard import Fact
 from twoears_expert.formats.sofa import read_head
-from twoears_expert.hearing.audio_motor import AudioMotorMap, Lesson, code_of, onset_count
+from twoears_expert.hearing.audio_motor import AudioMotorMap, Lesson, code_of
 from twoears_expert.reasoning.packs import read_packs
 from twoears_expert.seeing.sighting import Sighting
 from twoears_expert.sources.assembly import Assembly
+from twoears_expert.sources.audio_motor import placement
 from twoears_expert.sources.blueprint import REASONING_ALONE
 from twoears_expert.sources.setup import Setup
 from twoears_expert.training.audio_motor import HEAD_SPACING_M, calibrated
@@ -119,9 +120,7 @@ def by_knowledge(
         facts += [
             Fact.of("sound", event, start_s, end_s, SNR_DB),
             Fact.of("whole_speech", event, start_s, end_s),
-            Fact.of(
-                "mapped", event, round(motor_map.locate(code), 1), turn.head_deg, round(onset_count(code))
-            ),
+            *placement(motor_map, event, code, turn.head_deg),
         ]
         board.state("senses", dict.fromkeys(facts, ()))
         assembly.tick(end_s - 0.1)

@@ -13,7 +13,7 @@
                "Whether all faces teach, each by its probability, or the likeliest alone.").
 :- new_setting(least_lesson_share, 0.05, number(0.01, 1),
                "Where all faces teach, the probability that one needs.").
-:- new_setting(lesson_spread, 0.65, number(0, 2),
+:- new_setting(lesson_spread, 0.6, number(0, 2),
                "How far to each side a lesson reaches, in map errors: a poor map learns coarsely.").
 :- new_setting(least_spread_deg, 4, number(1, 90),
                "How far a lesson reaches at least.").
@@ -21,7 +21,7 @@
                "The share of what an audio-motor map knows of a direction that a whole lesson replaces.").
 :- new_setting(map_symmetry, 1, number(0, 1),
                "How far a lesson holds, with opposite ITDs, for the other side. Use 0 for microphones set askew.").
-:- new_setting(symmetry_error_deg, 25, number(1, 180),
+:- new_setting(symmetry_error_deg, 20, number(1, 180),
                "Below this error a map can tell faces apart, and relies less and less on symmetry.").
 :- new_setting(map_error_rate, 0.03, number(0, 1),
                "How fast the map's expected error follows its misses.").
@@ -33,6 +33,9 @@
 :- new_fact(measurement, map_loaded(error_deg), "the audio-motor map came with an error of {error_deg:size}").
 :- new_fact(measurement, mapped(event, lateral_deg, head_deg, onsets),
             "with the head at {head_deg}, the map puts {onsets} onsets of {event} at {lateral_deg} from the nose").
+:- new_fact(measurement, mapped_in_mirror(event, lateral_deg),
+            "with the ears exchanged, the map would put {event} at {lateral_deg} from the nose").
+:- new_fact(event, heard_at(event, lateral_deg), "{event} is taken to be heard at {lateral_deg} from the nose").
 :- new_fact(control, map_erred(error_deg), "the map has lately missed by {error_deg:size}").
 :- new_fact(control, looked_away(head_deg, time_s), "the head last pointed to {head_deg} at {time_s}").
 :- new_fact(event, teachable(event), "{event} is speech that the map could learn from").
@@ -152,9 +155,17 @@ mouth_factor(Event, Face, Factor) :-
     ;   Factor = 1
     ).
 
+%!  heard_at(?Event, ?Lateral) is nondet.
+%   A poor map is also asked about the mirror image of the sound, which cancels any lean to one side.
+heard_at(Event, Lateral) :-
+    mapped(Event, Direct, _, _),
+    lesson_reach(_, Mirror),
+    ( mapped_in_mirror(Event, Opposite) -> true ; Opposite is -Direct ),
+    Lateral is round(10 * (Direct - Mirror * (Direct + Opposite) / 2)) / 10.
+
 %   Equation 3.1.
 closeness(Event, Lateral, Weight) :-
-    mapped(Event, Heard, _, _),
+    heard_at(Event, Heard),
     map_error(Error),
     Weight is exp(-(((Heard - Lateral) / Error) ** 2) / 2).
 
@@ -252,7 +263,7 @@ next_map_error(Event, Error) :-
     Error is round(100 * (Before + Rate * (Miss - Before))) / 100.
 
 map_miss(Event, Miss) :-
-    mapped(Event, Heard, _, _),
+    heard_at(Event, Heard),
     aggregate_all(sum(Weight), face_weight(Event, _, Weight), Total),
     Total > 0,
     aggregate_all(sum(Weight * abs(Heard - Lateral)),
@@ -262,7 +273,7 @@ map_miss(Event, Miss) :-
 out_of_sight(Event) :-
     setting(calibration_association, improved),
     \+ likeliest_face(Event, _),
-    mapped(Event, Heard, _, _),
+    heard_at(Event, Heard),
     staleness(Event, Heard, Share),
     setting(watched_share, Most),
     Share > Most.

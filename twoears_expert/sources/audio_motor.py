@@ -10,7 +10,14 @@ import numpy as np
 from twoears_expert.blackboard import BlackboardSystem, Fact, KnowledgeSource, Posting, Trigger
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
-from twoears_expert.hearing.audio_motor import AudioMotorMap, Lesson, OnsetCoder, cue_requests, onset_count
+from twoears_expert.hearing.audio_motor import (
+    AudioMotorMap,
+    Lesson,
+    OnsetCoder,
+    cue_requests,
+    mirrored,
+    onset_count,
+)
 from twoears_expert.hearing.audio_motor.cues import CODE_SHAPE
 from twoears_expert.hearing.where.cues import HOP_S
 from twoears_expert.hearing.where.localiser import Glimpse
@@ -38,7 +45,7 @@ class MapSource(KnowledgeSource):
         self._moments: deque[Moment] = deque(maxlen=KEPT_TICKS)
         self._coder = OnsetCoder(motor_map.max_itd_s)
         self._loaded = Fact.of("map_loaded", motor_map.error_deg)
-        self._events: dict[str, tuple[np.ndarray, Fact]] = {}  # those that are over, with their codes
+        self._events: dict[str, tuple[np.ndarray, list[Fact]]] = {}  # those that are over, with their codes
         self._lessons: list[Posting] = []
 
     def execute(self, trigger: Trigger) -> None:
@@ -51,7 +58,7 @@ class MapSource(KnowledgeSource):
             if (event := str(event)) in over:
                 if event not in self._events:
                     self._events[event] = self._place(event, float(start_s), float(end_s))
-                facts[self._events[event][1]] = (sound.id,)
+                facts |= dict.fromkeys(self._events[event][1], (sound.id,))
         self.system.board.state(self.name, facts)
 
     def _hear(self) -> list[Fact]:
@@ -66,7 +73,7 @@ class MapSource(KnowledgeSource):
         self._moments.append(Moment(self.time_s - duration_s, self.time_s, head_deg, code))
         return [_in_world(glimpse, head_deg) for glimpse in self.map.glimpses(code, duration_s)]
 
-    def _place(self, event: str, start_s: float, end_s: float) -> tuple[np.ndarray, Fact]:
+    def _place(self, event: str, start_s: float, end_s: float) -> tuple[np.ndarray, list[Fact]]:
         """If the head turned meanwhile, only the pose with the most onsets counts."""
         poses: dict[float, np.ndarray] = {}
         for moment in self._moments:
@@ -75,8 +82,7 @@ class MapSource(KnowledgeSource):
                 pose_deg = next(near, moment.head_deg)
                 poses[pose_deg] = poses.get(pose_deg, 0) + moment.code
         head_deg, code = max(poses.items(), key=lambda pose: onset_count(pose[1]), default=(0.0, SILENCE))
-        place = round(self.map.locate(code), 1), wrap_deg(round(head_deg, 1))
-        return code, Fact.of("mapped", event, *place, round(onset_count(code)))
+        return code, placement(self.map, event, code, head_deg)
 
     def _learn(self) -> None:
         before, self._lessons = self._lessons, self.read("lesson")
@@ -89,6 +95,14 @@ class MapSource(KnowledgeSource):
                         f"The lesson for {event} needs a spread above 0, and shares from 0 to 1."
                     )
                 self.map = self.map.taught(code, lesson, self.setting("map_rate"))
+
+
+def placement(motor_map: AudioMotorMap, event: str, code: np.ndarray, head_deg: float) -> list[Fact]:
+    lateral_deg, opposite_deg = (round(motor_map.locate(cues), 1) for cues in (code, mirrored(code)))
+    return [
+        Fact.of("mapped", event, lateral_deg, wrap_deg(round(head_deg, 1)), round(onset_count(code))),
+        Fact.of("mapped_in_mirror", event, opposite_deg),
+    ]
 
 
 def _in_world(glimpse: Glimpse, head_deg: float) -> Fact:

@@ -65,6 +65,11 @@ def onset_count(code: np.ndarray) -> float:
     return float(code[0].sum())
 
 
+def mirrored(code: np.ndarray) -> np.ndarray:
+    """The code of the same sound with the ears exchanged."""
+    return code[..., ::-1]
+
+
 def code_of(ears: np.ndarray, max_itd_s: float) -> np.ndarray:
     """The code of a whole (samples, 2) recording at SAMPLE_RATE."""
     front_end, requests = FrontEnd(SAMPLE_RATE), cue_requests(max_itd_s)

@@ -13,6 +13,7 @@ from twoears_expert.hearing.audio_motor.cues import (
     NARROWEST_M,
     WIDEST_M,
     longest_itd_s,
+    mirrored,
     onset_count,
 )
 from twoears_expert.hearing.where.localiser import LATERALS_DEG, Glimpse
@@ -75,8 +76,8 @@ class AudioMotorMap:
         side learns the opposite ITDs but no IIDs, since two microphones are seldom equally sensitive.
         """
         table, experience = self.table, self.experience
-        mirrored = code[..., ::-1], -lesson.lateral_deg, (0, lesson.mirror_share)
-        for cues, lateral_deg, cue_weights in (mirrored, (code, lesson.lateral_deg, (1, 1))):
+        other_side = mirrored(code), -lesson.lateral_deg, (0, lesson.mirror_share)
+        for cues, lateral_deg, cue_weights in (other_side, (code, lesson.lateral_deg, (1, 1))):
             nearness = np.exp(-0.5 * ((LATERALS_DEG - lateral_deg) / lesson.spread_deg) ** 2)
             by_row = np.outer(lesson.share * nearness, cue_weights).astype(np.float32)
             weight = by_row[..., None, None] * _presence(cues)
