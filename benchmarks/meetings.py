@@ -76,6 +76,4 @@ if __name__ == "__main__":
         listener.step(audio)
         shares.append(share_right(scene := listener.finish(), turns))
         counts.append(len(scene.people))
-    print(
-        f"Right speaker: {100 * np.mean(shares):.1f}% (worst {100 * min(shares):.0f}%). People found: {counts}"
-    )
+    print(f"Right speaker: {100 * np.mean(shares):.1f}%, at worst {100 * min(shares):.0f}%. People: {counts}")

@@ -7,6 +7,7 @@
 :- wording(sight_error(face, error_deg), "the direction of {face} is good to {error_deg:size}").
 :- wording(side(event, azimuth_deg), "{event} may have come from {azimuth_deg}").
 :- wording(nearest_side(event, face_deg, azimuth_deg, gap_deg), "{event}, from {azimuth_deg}, is {gap_deg:size} off {face_deg}").
+:- wording(unwatched_side(event, unwatched_s), "{event} may come from where nobody has looked for {unwatched_s}").
 :- wording(entropy(event, value), "the uncertainty about the cause of {event} is {value}").
 :- wording(likeliest_cause(event, cause), "{cause} is the likeliest cause of {event}").
 
@@ -27,11 +28,19 @@ common_cause(Event, Face, Weight) :-
     Weight is Nearness * exp(Mouth).
 % Someone unseen is likelier the longer that direction has not been looked at (equations 3.3 and 3.4).
 common_cause(Event, unseen, Weight) :-
-    aggregate_all(max(Since), ( Since = 0 ; side(Event, Side), unwatched(Event, Side, Since) ), Longest),
+    aggregate_all(max(Since), unwatched_side(Event, Since), Longest),
     setting(view_memory_s, Memory),
     setting(unseen_weight, Unseen),
     setting(missed_weight, Missed),
     Weight is Missed + Unseen * (1 - exp(-min(Longest / Memory, 50))).
+
+unwatched_side(Event, Since) :-
+    side(Event, Side),
+    unwatched(Event, Side, Since).
+unwatched_side(Event, 0) :-
+    side(Event, _).
+unwatched_side(Event, 1000000) :-
+    \+ side(Event, _).
 
 %!  nearness(+Event, +Face, -Weight) is det.
 %   Equation 3.1, with each sense as sharp as it is at present.

@@ -3,6 +3,7 @@
 
 % The clock and the head.
 :- new_fact(measurement, now(time_s), "the time is {time_s}").
+:- new_fact(scene, same_in_both_ears, "both channels have been identical so far, as in a mono recording").
 :- new_fact(measurement, input_ended, "the input has ended").
 :- new_fact(measurement, head_range(low_deg, high_deg), "the head can point from {low_deg} to {high_deg}").
 :- new_fact(measurement, head_still(azimuth_deg, since_s), "the head has rested at {azimuth_deg} since {since_s}").

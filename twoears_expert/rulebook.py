@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from twoears_expert.blackboard import Blackboard, Fact, FactType, Pattern
 from twoears_expert.blackboard.facts import tidy
-from twoears_expert.errors import TwoEarsError, suggestion
+from twoears_expert.errors import LISTED, TwoEarsError, suggestion
 from twoears_expert.geometry import apart_deg, wrap_deg
 
 __all__ = ["MATCH", "NOT", "TEST", "Actions", "apart_deg", "fact", "rule", "setting", "wrap_deg"]
@@ -37,7 +37,7 @@ class Description(NamedTuple):
     def arguments(self, types: Mapping[str, FactType]) -> tuple[Any, ...]:
         """The fields in their declared order, with None for each that is left out."""
         if self.name not in types:
-            raise TwoEarsError(f"No fact type is called {self.name}. {suggestion(self.name, types)}")
+            raise TwoEarsError(f"No fact type is called {self.name}. {suggestion(self.name, types, LISTED)}")
         declared = types[self.name].fields
         for field in self.fields:
             if field not in declared:

@@ -67,6 +67,12 @@ def test_silence_and_steady_diffuse_noise_yield_no_source():
         assert hear(audio).to_dict() == {"sources": [], "events": [], "people": [], "turns": []}
 
 
+def test_identical_channels_get_a_label_but_no_direction():
+    scene = hear(np.pad(talker(30), [(RATE // 2, 0), (0, 0)])[:, [0, 0]])
+    assert not scene.sources
+    assert [(event.label, event.azimuth_deg) for event in scene.events] == [("male_speech", None)]
+
+
 def test_two_talkers_are_two_sources():
     scene = hear(talker(-40) + talker(20, "female_1"))
     assert sorted(min(pair, key=abs) for pair in directions(scene)) == pytest.approx([-40, 20], abs=5)

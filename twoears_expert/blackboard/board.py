@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 
 from twoears_expert.blackboard.facts import Fact, FactType, Pattern, Posting, Value
 from twoears_expert.blackboard.history import History
-from twoears_expert.errors import TwoEarsError, suggestion
+from twoears_expert.errors import LISTED, TwoEarsError, suggestion
 
 Parents = tuple[int, ...]
 
@@ -29,7 +29,9 @@ class Blackboard:
 
     def setting(self, name: str) -> Value:
         if name not in self.settings:
-            raise TwoEarsError(f"There is no setting {name}. {suggestion(name, self.settings)}")
+            raise TwoEarsError(
+                f"There is no setting {name}. {suggestion(name, self.settings, '`twoears settings` lists them.')}"
+            )
         return self.settings[name]
 
     def postings(self, name: str) -> list[Posting]:
@@ -98,7 +100,9 @@ class Blackboard:
     def _check(self, fact: Fact) -> None:
         declared = self.types.get(fact.name)
         if declared is None:
-            raise TwoEarsError(f"No fact type is called {fact.name}. {suggestion(fact.name, self.types)}")
+            raise TwoEarsError(
+                f"No fact type is called {fact.name}. {suggestion(fact.name, self.types, LISTED)}"
+            )
         if len(fact.args) != len(declared.fields):
             raise TwoEarsError(f"{fact.name} takes ({', '.join(declared.fields)}), not {fact.args}.")
         for place in declared.quantities:

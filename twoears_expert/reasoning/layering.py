@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from twoears_expert.errors import TwoEarsError, suggestion
+from twoears_expert.errors import LISTED, TwoEarsError, suggestion
 from twoears_expert.reasoning.clauses import Clause, Directive, Reader
 from twoears_expert.reasoning.outlines import RuleOutline
 from twoears_expert.reasoning.pack_code import LiveRule, PackSource, run_file
@@ -49,7 +49,11 @@ class Layers:
         rules = [name for name, live in self.rules.items() if _is_meant(target, live.outline)]
         if must_exist and not (clauses or rules):
             names = [*self.rules, *(clause.indicator for clause in self.clauses)]
-            advice = "`twoears rules` gives the lines." if ":" in target else suggestion(target, set(names))
+            advice = (
+                "`twoears rules` gives the lines."
+                if ":" in target
+                else suggestion(target, set(names), LISTED)
+            )
             raise TwoEarsError(f"No rule or clause is known as {target}. {advice}")
         self.clauses = [clause for clause in self.clauses if clause not in clauses]
         self.rules = {name: live for name, live in self.rules.items() if name not in rules}
@@ -67,7 +71,7 @@ class Layers:
     def _clear(self, indicator: str) -> None:
         known = self.helpers | {f"{name}/{len(kind.fields)}" for name, kind in self.vocabulary.types.items()}
         if indicator not in known:
-            raise TwoEarsError(f"No earlier pack defines {indicator}. {suggestion(indicator, known)}")
+            raise TwoEarsError(f"No earlier pack defines {indicator}. {suggestion(indicator, known, LISTED)}")
         self.disable(indicator, must_exist=False)
 
     def _add_clause(self, clause: Clause) -> None:
@@ -83,7 +87,7 @@ class Layers:
         name, replaced = live.outline.name, live.rule.replaces
         if replaced is not None and replaced not in self.rules:
             raise TwoEarsError(
-                f"There is no rule {replaced} to replace. {suggestion(str(replaced), self.rules)}"
+                f"There is no rule {replaced} to replace. {suggestion(str(replaced), self.rules, LISTED)}"
             )
         if name in self.rules and name != replaced:
             raise TwoEarsError(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from twoears_expert.errors import TwoEarsError, suggestion
+from twoears_expert.errors import LISTED, TwoEarsError, suggestion
 from twoears_expert.reasoning import swipl
 from twoears_expert.reasoning.clauses import Call, Clause
 from twoears_expert.reasoning.layering import Layers
@@ -67,7 +67,7 @@ class Linter:
             return None
         if term.indicator not in self.defined:
             known = {indicator.rpartition("/")[0] for indicator in self.defined | built_ins()}
-            advice = suggestion(term.name, known, otherwise="`twoears rules` lists what there is.")
+            advice = suggestion(term.name, known, LISTED)
             return self._wrong_arity(term) or f"{term.indicator} is not defined. {advice}"
         return self.wrong_value(term) if knows_labels or term.name == "setting" else None
 

@@ -68,7 +68,9 @@ def choices(declared: Any) -> tuple[str | Span, ...]:
 
 def find_setting(settings: Mapping[str, Setting], name: str) -> Setting:
     if name not in settings:
-        raise TwoEarsError(f"There is no setting {name}. {suggestion(name, settings)}")
+        raise TwoEarsError(
+            f"There is no setting {name}. {suggestion(name, settings, '`twoears settings` lists them.')}"
+        )
     return settings[name]
 
 

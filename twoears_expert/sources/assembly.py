@@ -58,6 +58,11 @@ class Assembly:
             raise
         except MISHAPS as error:
             self._blame_pack(error)
+            if self._assumptions and isinstance(error, TypeError | ValueError | ArithmeticError):
+                assumed = ", ".join(map(str, self.setup.assumptions))
+                raise TwoEarsError(
+                    f"A knowledge source cannot use these values: {assumed} ({error})."
+                ) from error
             raise
         postings = self.board.take_journal()
         self.scene_builder.add(postings)

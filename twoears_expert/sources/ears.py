@@ -31,6 +31,7 @@ class Ears(KnowledgeSource):
         self._front_end = FrontEnd(SAMPLE_RATE)
         self._served: set[Request] = set()
         self._revision = -1
+        self._has_sounded = self._has_differed = False
         self._tick_start_s = 0.0
         self._rest_deg: float | None = None  # where the last turn ended
         self._left_rest_s: float | None = None
@@ -48,11 +49,15 @@ class Ears(KnowledgeSource):
         if self._revision != self.system.revision:
             self._follow_requests()
         history = self.system.board.history
+        if not self._has_differed:
+            self._has_sounded |= bool(heard.audio.any())
+            self._has_differed = not np.array_equal(*heard.audio.T)
         if len(heard.audio):
             history.add(HEAD_DEG, heard.head_deg, self.time_s)
             for request, frames in self._front_end.process(self._resampler.process(heard.audio)).items():
                 history.add(request, frames, self.time_s)
-        self.state(self._head_facts(heard.head_deg.tolist() or [self._still_deg], heard.is_last))
+        facts = self._head_facts(heard.head_deg.tolist() or [self._still_deg], heard.is_last)
+        self.state(facts + [Fact.of("same_in_both_ears")] * (self._has_sounded and not self._has_differed))
         self._tick_start_s = self.time_s
 
     def _follow_requests(self) -> None:

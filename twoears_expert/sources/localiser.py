@@ -33,7 +33,13 @@ class LocaliserSource(KnowledgeSource):
                 facts.append(
                     Fact.of("glimpse", front_deg, back_deg, round(heard_s, 4), round(front_share, 2))
                 )
-        self.state(facts)
+        self.state([] if self._is_mono() else facts)
+
+    def _is_mono(self) -> bool:
+        """Only a head that can turn could tell that from a source dead ahead."""
+        return bool(self.read("same_in_both_ears")) and all(
+            low == high for low, high in self.values("head_range")
+        )
 
 
 def _steady_stretches(angles_deg: list[float]) -> list[int]:
