@@ -29,9 +29,8 @@ class Blackboard:
 
     def setting(self, name: str) -> Value:
         if name not in self.settings:
-            raise TwoEarsError(
-                f"There is no setting {name}. {suggestion(name, self.settings, '`twoears settings` lists them.')}"
-            )
+            advice = suggestion(name, self.settings, "`twoears settings` lists them.")
+            raise TwoEarsError(f"There is no setting {name}. {advice}")
         return self.settings[name]
 
     def postings(self, name: str) -> list[Posting]:

@@ -124,7 +124,7 @@ class Segmenter:
         return ended
 
     def cut(self, time_s: float) -> list[ProtoObject]:
-        """End the event in progress at a past time, if that lies inside it, and let the rest go on as the next."""
+        """End the event in progress at a past time, if that lies inside it. The rest goes on as the next."""
         span, frame = self._span, round(time_s / HOP_S)
         if not span or not span.start + LEAD_FRAMES < frame < span.end - LEAD_FRAMES:
             return []
