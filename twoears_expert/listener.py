@@ -17,6 +17,7 @@ from twoears_expert.reasoning.packs import read_packs
 from twoears_expert.scene import Scene
 from twoears_expert.seeing.eye import FindBoxes
 from twoears_expert.sources.assembly import Assembly
+from twoears_expert.sources.audio_motor import save_adapted_map
 from twoears_expert.sources.blueprint import DEFAULT, Blueprint, from_xml
 from twoears_expert.sources.ears import Ears, Heard
 from twoears_expert.sources.eyes import Eyes
@@ -154,6 +155,10 @@ class Listener:
                 self._tick(round(time_s, 6), is_last=True)
         assert self._scene is not None
         return self._scene
+
+    def save_map(self, path: Path | str, overwrite: bool = False) -> None:
+        """Keep the audio-motor map that is in use, with all that it has learnt so far."""
+        save_adapted_map(self.system, path, overwrite)
 
     def close(self) -> None:
         """Stop where it is. The run opens, and says that it was not finished."""

@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.output import check_writable
 from twoears_expert.listener import Listener
 from twoears_expert.scene import Scene
-from twoears_expert.sources.models import file_hash
+from twoears_expert.sources.audio_motor import NO_MAP
+from twoears_expert.sources.models import file_hash, load_models
+from twoears_expert.sources.setup import listed
 from twoears_expert.world import DEMO_SCENE, World, open_world
 
 Progress = Callable[[float], None]  # is told the share that is done
@@ -21,6 +24,8 @@ def listen_to(
     offset_s: float = 0.0,
     camera_fov_deg: float | None = None,
     run: Path | str | None = None,
+    save_map: Path | str | None = None,
+    overwrite: bool = False,
     progress: Progress = lambda share: None,
     **options: Any,
 ) -> Scene:
@@ -28,12 +33,22 @@ def listen_to(
     paths = {key: Path(name) for key, name in {"path": path, "yaw": yaw, "audio": audio}.items() if name}
     numbers: dict[str, Any] = {"offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
     with open_world(path, yaw, audio, **numbers) as world:
+        _check_outputs([Path(name) for name in (run, save_map) if name is not None], world, overwrite)
+        if save_map is not None and all(
+            model.kind != "map" for model in load_models(listed(options.get("models")))
+        ):
+            raise TwoEarsError(NO_MAP)
         if run is not None:
-            options["origin"] = _origin(world, paths, numbers, Path(run))
-        with Listener(
-            world.sample_rate, world.head_range_deg, world.camera_fov_deg, run=run, **options
-        ) as listener:
-            return play(world, listener, progress)
+            options |= {
+                "run": run,
+                "overwrite": overwrite,
+                "origin": _origin(world, paths, numbers, Path(run)),
+            }
+        with Listener(world.sample_rate, world.head_range_deg, world.camera_fov_deg, **options) as listener:
+            scene = play(world, listener, progress)
+    if save_map is not None:
+        listener.save_map(save_map, overwrite)
+    return scene
 
 
 def play(world: World, listener: Listener, progress: Progress = lambda share: None) -> Scene:
@@ -62,9 +77,16 @@ def reopen_world(origin: Mapping[str, Any], run: Path) -> World | None:
     return None
 
 
+def _check_outputs(outputs: list[Path], world: World, overwrite: bool) -> None:
+    taken = {path.resolve() for path in world.files}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise TwoEarsError(f"{path} is part of the input, or is named twice. Choose another name.")
+        check_writable(path, overwrite)
+        taken.add(path.resolve())
+
+
 def _origin(world: World, paths: dict[str, Path], numbers: dict[str, Any], run: Path) -> dict[str, Any]:
-    if run.exists() and any(map(run.samefile, world.files)):
-        raise TwoEarsError(f"{run} is part of the input. Give the run another name.")
     return {
         "kind": "file",
         "paths": {key: str(path.resolve()) for key, path in paths.items()},

@@ -14,6 +14,7 @@ from twoears_expert import TwoEarsError
 from twoears_expert.commands.app import app
 from twoears_expert.commands.prompt import Words
 from twoears_expert.commands.shell_commands import command_table
+from twoears_expert.hearing.audio_motor import AudioMotorMap
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.session import Session
 
@@ -37,6 +38,19 @@ def test_the_input_is_never_overwritten_by_its_run(tmp_path):
     soundfile.write(path := tmp_path / "talk.wav", talker(30), RATE)
     with pytest.raises(TwoEarsError, match="part of the input"):
         twoears("run", path, "-o", path, "--force")
+
+
+def test_a_map_that_has_learnt_from_sight_can_be_saved(tmp_path):
+    scene, first, learnt = (
+        BEHIND_THE_HEAD.with_name("thesis_4_other_sounds.toml"),
+        tmp_path / "a.npz",
+        tmp_path / "b.npz",
+    )
+    with pytest.raises(TwoEarsError, match="No audio-motor map"):
+        twoears("run", scene, "--save-map", learnt)
+    twoears("train", "map", "--random", "-o", first)
+    twoears("run", scene, "--model", first, "--save-map", learnt)
+    assert AudioMotorMap.load(learnt).error_deg < AudioMotorMap.load(first).error_deg
 
 
 def test_run_and_what_if_take_the_same_options(demo_path):

@@ -104,9 +104,9 @@ def test_the_command_learns_a_head_that_the_default_misjudges(tmp_path, monkeypa
         "-o",
         str(tmp_path / "m.npz"),
     ]
-    assert CliRunner().invoke(train, arguments).exit_code == 0
+    assert CliRunner().invoke(train, ["head", *arguments]).exit_code == 0
 
     ears = heard(np.random.default_rng(0).normal(0, 0.05, RATE), sphere_response(45, small_m))
     assert seconds_near(listen(HeadModel.load(tmp_path / "m.npz"), ears), 45) > 0.8
     assert seconds_near(listen(HeadModel.load(DEFAULT_HEAD_MODEL), ears), 45) < 0.2
-    assert "already exists" in str(CliRunner().invoke(train, arguments).exception)
+    assert "already exists" in str(CliRunner().invoke(train, ["head", *arguments]).exception)

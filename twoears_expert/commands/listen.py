@@ -33,6 +33,9 @@ def run(
     ] = None,
     system: Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")] = None,
     keep_input: Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")] = False,
+    save_map: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Keep the adapted audio-motor map.")
+    ] = None,
     knowledge: opt.Knowledge = None,
     models: opt.Models = None,
     settings: opt.Settings = None,
@@ -50,7 +53,8 @@ def run(
     change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
     wiring = {"system": system} if system else {}
     inputs = {"yaw": yaw, "audio": audio, "offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
-    scene = _listen(recording, change, run=output, overwrite=force, keep_input=keep_input, **inputs, **wiring)
+    outputs = {"run": output, "keep_input": keep_input, "save_map": save_map, "overwrite": force}
+    scene = _listen(recording, change, **inputs, **wiring, **outputs)
     show_scene(scene, as_json)
     if not as_json and scene.sources:
         hint = f"twoears why {_typed(output)} 'located({scene.sources[0].id}, _)'" if output else "add -o RUN"

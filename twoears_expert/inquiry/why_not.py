@@ -1,7 +1,7 @@
 """Why a goal did not hold: the clauses and rules that came nearest, at the moment when they did."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from twoears_expert.blackboard import Pattern, Posting
@@ -143,64 +143,64 @@ class _Narrator:
         return "an alternative", None, None
 
     def _outcome(self, attempt: Attempt, quote: tuple[str, Place] | None, is_nearest: bool) -> list[Line]:
+        """The condition that failed, after those that held where their values matter."""
         failure, record = attempt["failure"], self._record
         if failure["kind"] == "none":
             return [Line("failure", self._why_idle(attempt))]
         goal = as_goal(failure["goal"])
-        line = Line("failure", f"✗ {record.say(goal, digits=4)}", goal=written(goal))
-        if failure["kind"] == "blocked":
-            line.text = f"✗ blocked, since {record.say(goal)}"
-        if quote:
-            line.where = f"{quote[1]}  {quote[0]}"
-        line.because = [
-            Line("fact", f"but {record.say(as_goal(other))}") for other in failure.get("instead", [])
-        ]
+        text = (
+            f"blocked, since {record.say(goal)}"
+            if failure["kind"] == "blocked"
+            else record.say(goal, digits=4)
+        )
+        line = Line("failure", f"✗ {text}", f"{quote[1]}  {quote[0]}" if quote else "", goal=written(goal))
+        instead = [Line("fact", f"but {record.say(as_goal(other))}") for other in failure.get("instead", [])]
         if failure["kind"] == "unproved":
-            below = self._unproved(goal, failure["attempts"], is_nearest, line)
-            line.because += below
-            return [*self._reasons(attempt["steps"], shallow=True)[: None if self._full else 0], line]
-        blockers = self._reasons(failure.get("steps", []), shallow=not is_nearest)
-        settings = [*attempt["settings"], *_settings_in(attempt["steps"]), *_settings_below(blockers)]
-        line.because += blockers[0].because if len(blockers) == 1 and blockers[0].because else blockers[:0]
-        if goal.name == "setting":
-            settings.insert(0, goal.args[0])
-        line.because += self._remedies(attempt, settings) if self._seeks_remedies else []
-        return [*(self._reasons(attempt["steps"], shallow=True) if is_nearest else ()), line]
+            self._explain_unproved(line, goal, failure["attempts"], instead, is_nearest)
+        else:
+            blockers = self._reasons(failure.get("steps", []), shallow=not is_nearest)
+            settings = [goal.args[0]] if goal.name == "setting" else []
+            settings += [*attempt["settings"], *_settings_in(attempt["steps"]), *_settings_below(blockers)]
+            why_blocked = blockers[0].because if len(blockers) == 1 else blockers
+            line.because = [*instead, *why_blocked, *self._remedies(attempt, settings)]
+        shows_values = self._full or (is_nearest and failure["kind"] != "unproved")
+        return [*(self._reasons(attempt["steps"], shallow=True) if shows_values else ()), line]
 
-    def _unproved(self, goal: Term, attempts: list[Attempt], is_nearest: bool, line: Line) -> list[Line]:
-        record = self._record
-        declared = record.knowledge.types.get(goal.name)
-        if declared and any(_covers(pattern, goal) for pattern in record.withheld(self._tick)):
-            return [Line("note", "the run was made without this fact", "assumed")]
-        if attempts and self._told:
-            line.because = []  # what holds instead is said at the top and at the bottom
-        commits = (commit.name for rule in record.rules.values() for commit in rule.commits)
-        if not attempts and (line.because or goal.name in commits):
-            return []
-        if not attempts:
-            measured = declared and declared.level == "measurement"
-            return [
-                Line("note", "nothing like it was measured" if measured else "no clause or rule gives it")
-            ]
-        if line.goal in self._told or not (is_nearest or attempts[0]["failure"]["kind"] == "false"):
+    def _explain_unproved(
+        self, line: Line, goal: Term, attempts: list[Attempt], instead: list[Line], is_nearest: bool
+    ) -> None:
+        """What holds instead is said only at the top and at the bottom."""
+        if any(_covers(pattern, goal) for pattern in self._record.withheld(self._tick)):
+            line.because = [Line("note", "the run was made without this fact", "assumed")]
+        elif not attempts:
+            line.because = instead or self._dead_end(goal.name)
+        elif line.goal not in self._told and (is_nearest or attempts[0]["failure"]["kind"] == "false"):
+            is_top = not self._told
+            self._told.add(line.goal)
+            line.because = [*(instead if is_top else ()), *self._ways(attempts, is_nearest)]
+        else:
             line.folded = line.goal not in self._told
-            return []
-        self._told.add(line.goal)
-        return self._ways(attempts, is_nearest)
+
+    def _dead_end(self, name: str) -> list[Line]:
+        record = self._record
+        if any(commit.name == name for rule in record.rules.values() for commit in rule.commits):
+            return []  # the search came round in a circle
+        measured = name in record.knowledge.types and record.knowledge.types[name].level == "measurement"
+        return [Line("note", "nothing like it was measured" if measured else "no clause or rule gives it")]
 
     def _reasons(self, steps: list[Step], shallow: bool) -> list[Line]:
-        """Lines for the conditions that held."""
+        """Lines for conditions that held."""
         explainer = Explainer(self._record, self._full)
         lines = explainer.steps(steps, by_fact(self._postings), self._tick)
         if self._full:
             return lines
-        for line in lines:
-            if shallow:
-                line.because = []
-            explainer.finished(line)
-        return [line for line in lines if not (shallow and line.minor)]
+        if shallow:
+            return [replace(line, because=[]) for line in lines if not line.minor]
+        return list(map(explainer.finished, lines))
 
     def _remedies(self, attempt: Attempt, settings: list[str]) -> list[Line]:
+        if not self._seeks_remedies:
+            return []
         found = find_remedies(
             self._record, self._tick, self._postings, attempt, list(dict.fromkeys(settings))
         )

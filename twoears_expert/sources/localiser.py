@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
 from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
-from twoears_expert.hearing.where import HeadModel, Localiser
+from twoears_expert.hearing.where import Glimpse, HeadModel, Localiser
 from twoears_expert.sources.ears import HEAD_DEG
 
 WIDEST_DEG = 89.5  # a direction and its mirror stay apart, so that they show which way the head pointed
@@ -23,16 +23,11 @@ class LocaliserSource(KnowledgeSource):
         cues = self.features()
         frames, angles_deg = len(cues["itd"]), cues.pop(HEAD_DEG).tolist()
         angles_deg = (angles_deg[:1] * frames + angles_deg)[-frames:] if frames else []
-        facts = []
+        facts: list[Fact] = []
         for start, stop in pairwise(_steady_stretches(angles_deg)):
             head_deg = angles_deg[(start + stop) // 2]
             stretch = {name: cue[start:stop] for name, cue in cues.items()}
-            for lateral_deg, heard_s, front_share in self._localiser.glimpses(stretch):
-                front_deg = wrap_deg(round(head_deg + min(max(lateral_deg, -WIDEST_DEG), WIDEST_DEG), 1))
-                back_deg = wrap_deg(round(mirror_deg(front_deg, head_deg), 1))
-                facts.append(
-                    Fact.of("glimpse", front_deg, back_deg, round(heard_s, 4), round(front_share, 2))
-                )
+            facts += (in_world(glimpse, head_deg) for glimpse in self._localiser.glimpses(stretch))
         self.state([] if self._is_mono() else facts)
 
     def _is_mono(self) -> bool:
@@ -40,6 +35,12 @@ class LocaliserSource(KnowledgeSource):
         return bool(self.read("same_in_both_ears")) and all(
             low == high for low, high in self.values("head_range")
         )
+
+
+def in_world(glimpse: Glimpse, head_deg: float) -> Fact:
+    front_deg = wrap_deg(round(head_deg + min(max(glimpse.lateral_deg, -WIDEST_DEG), WIDEST_DEG), 1))
+    back_deg = wrap_deg(round(mirror_deg(front_deg, head_deg), 1))
+    return Fact.of("glimpse", front_deg, back_deg, round(glimpse.heard_s, 4), round(glimpse.front_share, 2))
 
 
 def _steady_stretches(angles_deg: list[float]) -> list[int]:
