@@ -9,7 +9,7 @@ import numpy as np
 
 from twoears_expert.blackboard import BlackboardSystem, Fact, KnowledgeSource, Posting, Trigger
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
+from twoears_expert.geometry import apart_deg, wrap_deg
 from twoears_expert.hearing.audio_motor import (
     AudioMotorMap,
     Lesson,
@@ -20,11 +20,11 @@ from twoears_expert.hearing.audio_motor import (
 )
 from twoears_expert.hearing.audio_motor.cues import CODE_SHAPE
 from twoears_expert.hearing.where.cues import HOP_S
-from twoears_expert.hearing.where.localiser import Glimpse
 from twoears_expert.sources.ears import HEAD_DEG
-from twoears_expert.sources.localiser import BLUR_DEG, WIDEST_DEG, LocaliserSource
+from twoears_expert.sources.localiser import BLUR_DEG, LocaliserSource, in_world
 
 KEPT_TICKS = 660  # longer than any event and the pause that ends it
+NO_MAP = "No audio-motor map is in use. Make one with `twoears train map`, and give it as a model."
 SILENCE = np.zeros(CODE_SHAPE, np.float32)
 
 
@@ -71,7 +71,7 @@ class MapSource(KnowledgeSource):
         if apart_deg(angles_deg, np.asarray(head_deg)).max() > BLUR_DEG:
             return []
         self._moments.append(Moment(self.time_s - duration_s, self.time_s, head_deg, code))
-        return [_in_world(glimpse, head_deg) for glimpse in self.map.glimpses(code, duration_s)]
+        return [in_world(glimpse, head_deg) for glimpse in self.map.glimpses(code, duration_s)]
 
     def _place(self, event: str, start_s: float, end_s: float) -> tuple[np.ndarray, list[Fact]]:
         """If the head turned meanwhile, only the pose with the most onsets counts."""
@@ -105,19 +105,10 @@ def placement(motor_map: AudioMotorMap, event: str, code: np.ndarray, head_deg: 
     ]
 
 
-def _in_world(glimpse: Glimpse, head_deg: float) -> Fact:
-    front_deg = wrap_deg(round(head_deg + min(max(glimpse.lateral_deg, -WIDEST_DEG), WIDEST_DEG), 1))
-    back_deg = wrap_deg(round(mirror_deg(front_deg, head_deg), 1))
-    return Fact.of("glimpse", front_deg, back_deg, round(glimpse.heard_s, 4), glimpse.front_share)
-
-
 def save_adapted_map(system: BlackboardSystem, path: Path | str, overwrite: bool = False) -> None:
     """Write the map with all that it has learnt so far."""
     source = system.sources.get(MapSource.name)
     if not isinstance(source, MapSource):
-        raise TwoEarsError(
-            "No audio-motor map is in use, so there is none to save. Make one with `twoears train map`, "
-            "and give it as a model."
-        )
+        raise TwoEarsError(NO_MAP)
     errors_deg = [float(posting.fact.args[0]) for posting in system.board.postings("map_erred")]
     replace(source.map, error_deg=[source.map.error_deg, *errors_deg][-1]).save(path, overwrite)
