@@ -58,6 +58,7 @@ def typed_lines(session: Session, commands: Mapping[str, Any]) -> Iterator[str]:
         f"{session.original.path}, {session.original.duration_s:.1f} s. Type help, or press Tab to complete.",
         "dim",
     )
+    session.run.why_not("fail", at=0)  # loads what the first question would otherwise wait for
     while True:
         when = "" if session.at is None else f" {session.at:.1f} s"
         stacked = f" +{len(session.stack)}" if session.stack else ""

@@ -3,9 +3,10 @@
 from twoears_expert.blackboard import Pattern
 from twoears_expert.inquiry.answers import matching
 from twoears_expert.inquiry.record import Record
+from twoears_expert.reasoning.english import MOMENTS
 from twoears_expert.reasoning.knowledge import Goal
 
-MOST = 48
+MOST = 32
 
 
 def landmarks(record: Record, goal: Goal) -> list[int]:
@@ -22,7 +23,14 @@ def landmarks(record: Record, goal: Goal) -> list[int]:
     for name in _types_behind(record, goal):
         fields = types[name].fields
         where, values = matching(record, Pattern(name, tuple(map(about.get, fields))))
-        amounts = [number for number, field in enumerate(fields, 1) if not field.endswith("_deg")]
+        example = next(record.file.postings(where, values), None)
+        amounts = [
+            number
+            for number, (field, value) in enumerate(
+                zip(fields, example.fact.args if example else (), strict=False), 1
+            )
+            if not (isinstance(value, str) or field.endswith("_deg") or field.removesuffix("_s") in MOMENTS)
+        ]
         for id_ in record.file.extremes(where, values, amounts):
             tick = record.tick_of(id_)
             # What a rule commits reaches Prolog a tick later.

@@ -10,7 +10,7 @@ from twoears_expert.reasoning.terms import Term, written
 GAP = re.compile(r"\{(\w+)(:size)?\}")  # {turn_deg:size} is an angle without a sign
 
 _AGGREGATES = {"max": "largest", "min": "smallest", "sum": "sum"}
-_MOMENTS = ("time", "since", "start", "end", "first", "last")
+MOMENTS = ("time", "since", "start", "end", "first", "last")  # with _s, these are times and not amounts
 _SAID_TWICE = re.compile(r"\b(\w+) (?=any \1\b)")  # support any support
 _SIGNS = {
     ">=": "≥",
@@ -38,7 +38,7 @@ def say(field: str, value: Any, signed: bool = True) -> str:
     """One value, with its unit."""
     stem, _, unit = field.rpartition("_")
     if value is None:
-        kind = {"deg": "angle", "db": "level", "s": "time" if stem in _MOMENTS else "amount"}.get(unit, field)
+        kind = {"deg": "angle", "db": "level", "s": "time" if stem in MOMENTS else "amount"}.get(unit, field)
         return f"any {kind.replace('_', ' ')}"
     if not isinstance(value, int | float):
         return value if isinstance(value, str) else written(value)
