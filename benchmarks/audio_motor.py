@@ -66,8 +66,8 @@ def one_speaker(rng: np.random.Generator, faces: int, count: int = 200) -> list[
     return phase(rng, count, 0, tuple(seats_deg), 90)
 
 
-def modified(rng: np.random.Generator, faces: int, hardware: str) -> list[Turn]:
-    turns = one_speaker(rng, faces, 500)
+def modified(rng: np.random.Generator, faces: int, hardware: str, afterwards: int = 600) -> list[Turn]:
+    turns = one_speaker(rng, faces, 200 + afterwards)
     return turns[:200] + [turn._replace(hardware=hardware) for turn in turns[200:]]
 
 
@@ -130,7 +130,7 @@ def recovery(trials: Trials) -> Iterator[tuple[str, Curves]]:
     for hardware in ("hat", "swapped"):
         before_deg, after_deg = (trials.office.error_deg(offline, state) for state in ("as built", hardware))
         print(f"{hardware}, offline map: {after_deg:.1f}°")
-        curves = {"offline map": np.array([[before_deg] * 21 + [after_deg] * 30])}
+        curves = {"offline map": np.array([[before_deg] * 21 + [after_deg] * 60])}
         for faces in (1, 2):
             errors_deg, _ = trials.learn(partial(modified, faces=faces, hardware=hardware), "improved")
             curves[label := f"{faces} face{'s' * (faces > 1)}"] = errors_deg
@@ -140,7 +140,7 @@ def recovery(trials: Trials) -> Iterator[tuple[str, Curves]]:
 
 def whole_listener(trials: Trials) -> Iterator[tuple[str, Curves]]:
     scripts = {f"{faces} in the room": partial(one_speaker, faces=faces) for faces in range(1, 5)}
-    scripts["2, swapped after 200"] = partial(modified, faces=2, hardware="swapped")
+    scripts["2, swapped after 200"] = partial(modified, faces=2, hardware="swapped", afterwards=300)
     curves = {}
     for label, script in scripts.items():
         curves[label], _ = trials.learn(script, "improved", by_listener)
