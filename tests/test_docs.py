@@ -31,8 +31,8 @@ def output_of(command, folder):
 
 
 def gist(text):
-    """Decimals, which another processor may round the other way, are left out, and so is the padding."""
-    return re.sub(r"\d+\.\d+", "#", text).split()
+    """Measured numbers, which another processor may round the other way, are left out. So is padding."""
+    return re.sub(r"\d+\.\d+|(?<![:\w])\d+", "#", text).split()
 
 
 @pytest.fixture

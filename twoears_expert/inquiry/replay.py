@@ -105,9 +105,10 @@ def replay(
             stop = _run(record, assembly, recorder, stop.ticks if stop else ticks) or stop
         finally:
             recorder.writer.describe({"sensors": record.file.about["sensors"]})
-            recorder.writer.close(finished=stop is None and record.file.about.get("finished", False))
+            is_whole = recorder.ticks == ticks and (stop is None or stop.ticks >= ticks)
+            recorder.writer.close(finished=is_whole and record.file.about.get("finished", False))
         if stop is None or stop.ticks >= recorder.ticks:  # or else one tick too many was written
-            return stop if stop and stop.ticks < ticks else None
+            return None if is_whole else stop
 
 
 def _unfit_sensor(record: Record, assembly: Assembly, trusted: set[str]) -> Stop | None:

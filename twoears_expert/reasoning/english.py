@@ -11,7 +11,7 @@ GAP = re.compile(r"\{(\w+)(:size)?\}")  # {turn_deg:size} is an angle without a 
 
 _AGGREGATES = {"max": "largest", "min": "smallest", "sum": "sum"}
 MOMENTS = ("time", "since", "start", "end", "first", "last")  # with _s, these are times and not amounts
-_SAID_TWICE = re.compile(r"\b(\w+) (?=any \1\b)")  # support any support
+_SAID_TWICE = re.compile(r"\b(\w+) (?=any \1\b)|\bthe (?=any )")  # support any support; the any label
 _SIGNS = {
     ">=": "≥",
     "=<": "≤",

@@ -9,7 +9,7 @@ from twoears_expert.blackboard import Pattern
 from twoears_expert.blackboard.facts import tidy
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.reasoning import swipl
-from twoears_expert.reasoning.clauses import Call, Clause
+from twoears_expert.reasoning.clauses import Call
 from twoears_expert.reasoning.layering import Layers, lay_packs
 from twoears_expert.reasoning.lint import Linter
 from twoears_expert.reasoning.outlines import RuleOutline
@@ -137,9 +137,6 @@ class Knowledge:
         """This knowledge, once library(sandbox) has vouched for it as well."""
         self.call("sandbox", list(self.clauses), patient=True)
         return self
-
-    def clauses_of(self, name: str) -> list[Clause]:
-        return [clause for clause in self.clauses.values() if clause.head.term.name == name]
 
     def _install(self) -> None:
         # A conclusion reaches more than any that it uses, and exactly as much as those in a circle with it.

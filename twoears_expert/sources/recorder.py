@@ -23,7 +23,6 @@ class Recorder:
                 "setup": assembly.setup.to_data(knowledge),
                 "settings": dict(assembly.board.settings),
                 "rules": [live.outline.to_data() for live in knowledge.rules],
-                "pack_sources": [found.kind.name for found in knowledge.sources],
                 **about,
             }
         )

@@ -95,11 +95,6 @@ class Segmenter:
         self._free_from = 0  # the first frame that no finished event holds
 
     @property
-    def background_db(self) -> float:
-        """The present background level, summed over the bands, in dB re full scale."""
-        return float(decibels(self._background.power.sum()))
-
-    @property
     def open(self) -> ProtoObject | None:
         """The event in progress, as far as it has come."""
         return self._proto_object(self._span) if self._span else None
