@@ -21,7 +21,8 @@ from twoears_expert.geometry import apart_deg, wrap_deg
 
 __all__ = ["MATCH", "NOT", "TEST", "Actions", "apart_deg", "fact", "rule", "setting", "wrap_deg"]
 
-RULES = "rules"  # the producer of whatever rules commit
+PROLOG, RULES = "prolog", "rules"  # the producers of what is concluded, and of what rules commit
+FIRING = "fired"  # the fact that marks a rule's firing
 
 
 class Variable(NamedTuple):

@@ -10,11 +10,11 @@ from twoears_expert.blackboard.board import ASSUMED
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.geometry import apart_deg
 from twoears_expert.inquiry.explanation import Line
-from twoears_expert.inquiry.record import FIRED, Record
+from twoears_expert.inquiry.record import Record
 from twoears_expert.inquiry.why import Explainer
 from twoears_expert.inquiry.why_not import why_not
 from twoears_expert.reasoning.terms import written
-from twoears_expert.rulebook import RULES
+from twoears_expert.rulebook import FIRING, RULES
 from twoears_expert.scene import Event, Person, Scene, Source, Turn
 
 SAME_PLACE_DEG = 10.0
@@ -94,7 +94,7 @@ def _turn_gap(old: Turn, new: Turn) -> float:
 def parting(old: Record, new: Record) -> list[Line]:
     """The first fact that differs and, if no rule made it, the first firing that does, with reasons."""
     lines: list[Line] = []
-    for where in (f"producer != '{ASSUMED}'", f"name = '{FIRED}'"):
+    for where in (f"producer != '{ASSUMED}'", f"name = '{FIRING}'"):
         if (time_s := _first_difference_s(old, new, where)) is None:
             break
         was, now = (_happenings(record, time_s, only_firings=bool(lines)) for record in (old, new))
@@ -123,9 +123,9 @@ def _first_difference_s(old: Record, new: Record, where: str) -> float | None:
 def _happenings(record: Record, time_s: float, only_firings: bool) -> dict[object, Posting]:
     postings = record.moment(record.tick_at(time_s))
     return {
-        record.say_firing(posting) if posting.fact.name == FIRED else posting.fact: posting
+        record.say_firing(posting) if posting.fact.name == FIRING else posting.fact: posting
         for posting in postings
-        if posting.producer != ASSUMED and (posting.fact.name == FIRED or not only_firings)
+        if posting.producer != ASSUMED and (posting.fact.name == FIRING or not only_firings)
     }
 
 
@@ -136,7 +136,7 @@ def _gained(new: Record, posting: Posting, tick: Tick) -> Line:
 
 
 def _lost(old: Record, new: Record, posting: Posting, tick: Tick) -> Line:
-    is_firing = posting.fact.name == FIRED
+    is_firing = posting.fact.name == FIRING
     text = old.say_firing(posting) if is_firing else old.say(posting.fact)
     line = Line("failure", f"no longer: {text}", time_s=tick.time_s, goal=written(posting.fact))
     if posting.fact.name in new.knowledge.types:

@@ -5,6 +5,7 @@ from twoears_expert.inquiry.answers import matching
 from twoears_expert.inquiry.record import Record
 from twoears_expert.reasoning.english import MOMENTS
 from twoears_expert.reasoning.knowledge import Goal
+from twoears_expert.rulebook import FIRING
 
 MOST = 32
 
@@ -46,8 +47,8 @@ def _types_behind(record: Record, goal: Goal) -> list[str]:
     for name in names:
         behind = knowledge.inputs([name])
         for rule in record.rules.values():
-            named = any(call == ("fired", (rule.name,)) for call in goal.calls)
-            if (name == "fired" and named) or any(commit.name == name for commit in rule.commits):
+            named = any(call == (FIRING, (rule.name,)) for call in goal.calls)
+            if (name == FIRING and named) or any(commit.name == name for commit in rule.commits):
                 behind |= {part.description.name for part in rule.conditions}
         names += sorted(behind.difference(names))
     return [name for name in names if name in knowledge.types and name != "now"]

@@ -17,11 +17,10 @@ from twoears_expert.reasoning.knowledge import Goal, Knowledge
 from twoears_expert.reasoning.outlines import RuleOutline
 from twoears_expert.reasoning.prover import Prover
 from twoears_expert.reasoning.terms import Term
-from twoears_expert.rulebook import Variable
+from twoears_expert.rulebook import PROLOG, Variable
 from twoears_expert.scene import Scene, SceneBuilder
 from twoears_expert.sources.setup import Setup
 
-PROLOG, FIRED = "prolog", "fired"  # the producer of conclusions, and the fact that marks a rule's firing
 CLOCK_SLACK_S = 0.05
 
 

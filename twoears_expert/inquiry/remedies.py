@@ -9,9 +9,10 @@ from twoears_expert.blackboard import Posting, Value
 from twoears_expert.blackboard.facts import tidy
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.run_file import Tick
-from twoears_expert.inquiry.record import PROLOG, Record
+from twoears_expert.inquiry.record import Record
 from twoears_expert.reasoning.prover import Prover
 from twoears_expert.reasoning.settings import Span
+from twoears_expert.rulebook import PROLOG
 
 MOST_SETTINGS = 3
 DIGITS = 2

@@ -65,18 +65,15 @@ class TurnCheck:
     def __init__(self, record: Record) -> None:
         low_deg, high_deg = record.setup.head_range_deg
         self._matters = low_deg < high_deg
-        self._moments = record.moments(record.file.of_types(["turn_requested"]))
+        self._requests = _standing(record, record.file.of_types(["turn_requested"]))
 
     def after_tick(self, assembly: Assembly) -> Stop | None:
-        tick, postings = next(self._moments)
-        was = [p.fact.args[0] for p in postings if p.ended is None or p.ended > tick.last_id]
-        if (
-            self._matters
-            and was[-1:] != [p.fact.args[0] for p in assembly.board.postings("turn_requested")][-1:]
-        ):
-            return Stop(
-                tick.tick + 1, f"the head is asked to move differently at {say('time_s', tick.time_s)}"
-            )
+        tick, recorded = next(self._requests)
+        both = recorded, assembly.board.postings("turn_requested")
+        was, now = ([request.fact.args[0] for request in requests[-1:]] for requests in both)
+        if self._matters and was != now:
+            when = say("time_s", tick.time_s)
+            return Stop(tick.tick + 1, f"the head is asked to move differently at {when}")
         return None
 
 

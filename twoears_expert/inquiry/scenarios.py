@@ -12,14 +12,14 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.formats.scenario_file import Scenario, Statement
 from twoears_expert.inquiry.explanation import Line
-from twoears_expert.inquiry.record import FIRED, PROLOG, Record
+from twoears_expert.inquiry.record import Record
 from twoears_expert.inquiry.run import Run
 from twoears_expert.reasoning.knowledge import Knowledge
 from twoears_expert.reasoning.packs import Pack
 from twoears_expert.reasoning.problems import KnowledgeError, Place, Problem
 from twoears_expert.reasoning.settings import setting_values
 from twoears_expert.reasoning.terms import written
-from twoears_expert.rulebook import RULES
+from twoears_expert.rulebook import FIRING, PROLOG, RULES
 from twoears_expert.sources.assembly import Assembly
 from twoears_expert.sources.blueprint import REASONING_ALONE
 from twoears_expert.sources.recorder import Recorder
@@ -46,7 +46,7 @@ def run_scenario(scenario: Scenario, packs: tuple[Pack, ...]) -> Verdict:
             record = run.record
             verdict.fired |= {
                 record.rules[str(one.fact.args[0])].place
-                for one in record.file.of_types([FIRED])
+                for one in record.file.of_types([FIRING])
                 if one.fact.args[0] in record.rules
             }
             for moment in scenario.moments:
@@ -93,7 +93,7 @@ def moment_as_scenario(record: Record, tick: Tick, title: str, expectations: Seq
     outcomes = [
         posting.fact
         for posting in record.moment(tick)
-        if posting.fact.name == FIRED
+        if posting.fact.name == FIRING
         or (posting.producer == PROLOG and knowledge.types[posting.fact.name].level == "scene")
     ]
     if not (expectations or outcomes):

@@ -46,9 +46,9 @@ class Session:
 
     def step(self, ticks: int) -> None:
         """From the whole run, a step forward starts at its beginning and a step back at its end."""
-        times_s = sorted({tick.time_s for tick in self.run.record.ticks})
-        start = times_s.index(self.at) if self.at is not None else -1 if ticks > 0 else len(times_s)
-        self.at = times_s[min(max(start + ticks, 0), len(times_s) - 1)]
+        every = self.run.record.ticks
+        start = self.tick.tick if self.at is not None else -1 if ticks > 0 else len(every)
+        self.at = every[min(max(start + ticks, 0), len(every) - 1)].time_s
 
     def skip(self, forward: bool) -> None:
         """Go to the next or the previous moment at which something happened."""

@@ -9,9 +9,9 @@ from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.inquiry.answers import episodes, posted_stays
 from twoears_expert.inquiry.explanation import Line
-from twoears_expert.inquiry.record import FIRED, PROLOG, Record
+from twoears_expert.inquiry.record import Record
 from twoears_expert.reasoning.terms import written
-from twoears_expert.rulebook import RULES
+from twoears_expert.rulebook import FIRING, PROLOG, RULES
 
 
 def trace(
@@ -32,7 +32,7 @@ def trace(
             f"Nothing in the run is called {source}. {suggestion(source, known, 'Ids look like s1.')}"
         )
     if rule is not None:
-        happenings = _posted(record.file.postings("name = ? AND arg1 = ?", [FIRED, rule]))
+        happenings = _posted(record.file.postings("name = ? AND arg1 = ?", [FIRING, rule]))
     elif everything:
         happenings = _posted(record.file.postings("time_s BETWEEN ? AND ? AND name != 'now'", [from_s, to_s]))
     else:
@@ -49,7 +49,7 @@ def trace(
 def facts(record: Record, tick: Tick) -> list[Line]:
     """The blackboard, from the measurements up."""
     types = record.knowledge.types
-    postings = [posting for posting in record.moment(tick) if posting.fact.name != FIRED]
+    postings = [posting for posting in record.moment(tick) if posting.fact.name != FIRING]
     with record.file.checking():
         postings.sort(key=lambda posting: (LEVELS.index(types[posting.fact.name].level), posting.fact.name))
     return [fact_line(record, posting) for posting in postings]
@@ -57,12 +57,12 @@ def facts(record: Record, tick: Tick) -> list[Line]:
 
 def agenda(record: Record, tick: Tick) -> list[Line]:
     """The rules that fired, in order, and then those whose conditions held but that did not fire."""
-    firings = [posting for posting in record.moment(tick) if posting.fact.name == FIRED]
+    firings = [posting for posting in record.moment(tick) if posting.fact.name == FIRING]
     lines = [fact_line(record, fired) for fired in firings]
     clauses = record.rule_clauses
     prover = record.consult(record.file.holding_at(tick.proved_id))
     for rule in sorted(record.rules.values(), key=lambda rule: -rule.salience):
-        goal, clause = written((FIRED, (rule.name,))), min(id_ for id_ in clauses if clauses[id_] is rule)
+        goal, clause = written((FIRING, (rule.name,))), min(id_ for id_ in clauses if clauses[id_] is rule)
         if all(line.goal != goal for line in lines) and prover.call(
             "reaches", goal, clause, len(rule.conditions)
         ):
@@ -72,7 +72,7 @@ def agenda(record: Record, tick: Tick) -> list[Line]:
 
 def fact_line(record: Record, posting: Posting) -> Line:
     goal = written(posting.fact)
-    if posting.fact.name == FIRED and posting.producer == RULES and posting.fact.args[0] in record.rules:
+    if posting.fact.name == FIRING and posting.producer == RULES and posting.fact.args[0] in record.rules:
         rule = record.rules[str(posting.fact.args[0])]
         return Line("rule", record.say_firing(posting), f"{rule.name}, {rule.place}", goal=goal)
     return Line("clause" if posting.producer == PROLOG else "fact", record.say(posting.fact), goal, goal=goal)
@@ -84,7 +84,7 @@ def _posted(postings: Iterator[Posting]) -> Iterator[tuple[int, Posting]]:
 
 def _turning_points(record: Record) -> Iterator[tuple[int, Posting]]:
     """Each with the id of its beginning or, for a state such as confusion, of its end too."""
-    yield from _posted(record.file.of_types([FIRED]))
+    yield from _posted(record.file.of_types([FIRING]))
     for name, declared in record.knowledge.types.items():
         if declared.level != "scene":
             continue
@@ -102,7 +102,7 @@ def _turning_points(record: Record) -> Iterator[tuple[int, Posting]]:
 def _names_in(record: Record, posting: Posting) -> set[object]:
     """Who posted it, what it is about and, for a firing, what its facts were about."""
     related = []
-    if posting.fact.name == FIRED:
+    if posting.fact.name == FIRING:
         nearby = record.file.postings(
             "id BETWEEN ?1 AND ?1 + 50 AND parents = ?2", [posting.id, str(posting.id)]
         )

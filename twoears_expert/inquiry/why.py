@@ -8,12 +8,12 @@ from twoears_expert.blackboard.board import ASSUMED
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.inquiry.answers import Stay, episodes, stays
 from twoears_expert.inquiry.explanation import Explanation, Line, shorten
-from twoears_expert.inquiry.record import FIRED, PROLOG, Record
+from twoears_expert.inquiry.record import Record
 from twoears_expert.reasoning.english import say
 from twoears_expert.reasoning.knowledge import Goal
 from twoears_expert.reasoning.outlines import ConditionOutline
 from twoears_expert.reasoning.terms import Term, as_goal, written
-from twoears_expert.rulebook import RULES, Variable
+from twoears_expert.rulebook import FIRING, PROLOG, RULES, Variable
 
 MOST_EXPLAINED = 3
 DEEPEST = 60  # a belief may rest on a long line of earlier ones
@@ -67,7 +67,7 @@ class Explainer:
 
     def root(self, posting: Posting, tick: Tick) -> Line:
         line = self.posting(posting, tick)
-        if line.kind == "rule" and posting.fact.name != FIRED:
+        if line.kind == "rule" and posting.fact.name != FIRING:
             line = Line("fact", self._record.say(posting.fact), "", posting.time_s, line.goal, [line])
         line.time_s = line.time_s or tick.time_s
         return self.finished(line)
@@ -86,7 +86,7 @@ class Explainer:
                 return self._step(steps[0], by_fact(postings), tick, proves_more=False)
         elif posting.producer == RULES:
             for fired in (
-                [posting] if fact.name == FIRED and fact.args[0] in record.rules else record.parents(posting)
+                [posting] if fact.name == FIRING and fact.args[0] in record.rules else record.parents(posting)
             ):
                 return self._firing(fired, written(fact))
         return self._measurement(posting)

@@ -9,7 +9,7 @@ from typing import Any
 from twoears_expert.blackboard import FactType
 from twoears_expert.reasoning.problems import Place
 from twoears_expert.reasoning.terms import Term, written
-from twoears_expert.rulebook import NOT, SHORTHANDS, TEST, Condition, Description, Rule, Variable
+from twoears_expert.rulebook import FIRING, NOT, SHORTHANDS, TEST, Condition, Description, Rule, Variable
 
 _OPERATORS = {
     ast.Lt: "<", ast.LtE: "=<", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "\\==",
@@ -67,7 +67,7 @@ class RuleOutline:
             else "\\+ " * (part.kind == "absent") + goal(part.description)
             for part in self.conditions
         ]
-        heads = [written(Term("fired", (self.name,))), *map(goal, self.commits)]
+        heads = [written(Term(FIRING, (self.name,))), *map(goal, self.commits)]
         return [f"{head} :- {', '.join(body or ['true'])}." for head in heads]
 
 

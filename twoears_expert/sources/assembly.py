@@ -8,9 +8,10 @@ from twoears_expert.blackboard.board import ASSUMED
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.reasoning.pack_code import PackSource
 from twoears_expert.reasoning.problems import MISHAPS, KnowledgeError, mishap
+from twoears_expert.rulebook import PROLOG
 from twoears_expert.scene import SceneBuilder
 from twoears_expert.sources.effectors import Attention, Neck
-from twoears_expert.sources.engines import PROLOG, PrologSource, RuleSource
+from twoears_expert.sources.engines import PrologSource, RuleSource
 from twoears_expert.sources.setup import Setup
 from twoears_expert.sources.tracker import Tracker
 

@@ -11,9 +11,8 @@ from twoears_expert.reasoning.problems import MISHAPS, KnowledgeError, Place, Pr
 from twoears_expert.reasoning.prover import Prover
 from twoears_expert.reasoning.vocabulary import SETTING
 from twoears_expert.reasoning.watchdog import Watch
-from twoears_expert.rulebook import RULES, Actions
+from twoears_expert.rulebook import FIRING, PROLOG, RULES, Actions
 
-PROLOG = "prolog"
 ROTATE_HEAD = "RotateHead"
 MAX_FIRINGS_PER_TICK = 200
 
@@ -92,7 +91,7 @@ class RuleSource(KnowledgeSource):
         board, self._running = self.system.board, activation.position
         rule, outline = self._rules[activation.position]
         parents = tuple(board.current[fact].id for fact in activation.facts if fact.name != SETTING.name)
-        self._do.cause = (board.note(self.name, Fact("fired", (outline.name,)), parents).id,)
+        self._do.cause = (board.note(self.name, Fact(FIRING, (outline.name,)), parents).id,)
         rule.action(self._do, **{name: activation.bindings[name] for name in self._parameters[self._running]})
 
     def _blame(self, error: BaseException) -> Problem:
