@@ -131,3 +131,11 @@ def resample(signal: np.ndarray, from_rate: int, to_rate: int, axis: int = 0) ->
     from scipy.signal import resample_poly  # slow to import, and most runs never need it
 
     return resample_poly(signal, to_rate, from_rate, axis=axis)
+
+
+def audio_files(folder: Path) -> list[Path]:
+    """The recordings at any depth in a folder, in name order, but for hidden ones."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".flac", ".mp3", ".ogg", ".wav"))
+    return sorted(
+        path for path in found if not any(p.startswith(".") for p in path.relative_to(folder).parts)
+    )

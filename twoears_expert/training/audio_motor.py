@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import open_ears, resample
+from twoears_expert.formats.audio import audio_files, open_ears, resample
 from twoears_expert.geometry import lateral_deg
 from twoears_expert.hearing.audio_motor import AudioMotorMap, Lesson, code_of, onset_count
 from twoears_expert.hearing.audio_motor.cues import NARROWEST_M, SOUND_SPEED_M_S, WIDEST_M
 from twoears_expert.hearing.where.cues import SAMPLE_RATE
-from twoears_expert.training.dry_sounds import AUDIO_SUFFIXES
 
 HEAD_SPACING_M = 0.18
 LONGEST_RECORDING_S = 60
@@ -68,8 +67,7 @@ def _labelled_files(folder: Path) -> dict[Path, float]:
     """Each recording's lateral angle: one from behind counts for its mirror image in front."""
     if not folder.is_dir():
         raise TwoEarsError(f"There is no folder {folder}. Name a folder of two-channel recordings.")
-    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES)
-    angles_deg = {path: lateral_deg(_azimuth_deg(path, folder)) for path in paths}
+    angles_deg = {path: lateral_deg(_azimuth_deg(path, folder)) for path in audio_files(folder)}
     if (count := len(set(angles_deg.values()))) < LEAST_DIRECTIONS:
         raise TwoEarsError(
             f"A map needs recordings from at least {LEAST_DIRECTIONS} directions (every 10° is best), and "

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import read_audio, resample
+from twoears_expert.formats.audio import audio_files, read_audio, resample
 from twoears_expert.hearing.where.cues import SAMPLE_RATE
 
-AUDIO_SUFFIXES = (".flac", ".mp3", ".ogg", ".wav")
 MOST_RECORDINGS = 300
 LONGEST_RECORDING_S = 30
 RECORDED_AMBIENCE_SHARE = 0.6
@@ -107,7 +106,7 @@ def unit_power(signal: np.ndarray) -> np.ndarray:
 
 def read_recordings(folder: Path) -> list[np.ndarray]:
     """The first channel of recordings from all over a folder and its subfolders."""
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
+    paths = audio_files(folder)
     if not paths:
         raise TwoEarsError(
             f"There is no WAV, FLAC, Ogg or MP3 file in {folder}. Name a folder of recordings."

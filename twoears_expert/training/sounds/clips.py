@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.audio import audio_files
 from twoears_expert.hearing.events import SAMPLE_RATE
-from twoears_expert.training.dry_sounds import AUDIO_SUFFIXES, DrySounds, Recordings
+from twoears_expert.training.dry_sounds import DrySounds, Recordings
 from twoears_expert.world.sounds import read_clip
 
 UNKNOWN = "unknown"  # the label of counter-examples
@@ -60,12 +61,11 @@ def tones(label: str, count: int) -> list[Clip]:
 def _read_class(folder: Path) -> list[Clip]:
     label = os.fsencode(folder.name).decode(errors="replace")
     clips = []
-    for path in sorted(folder.rglob("*")):
-        steps = path.relative_to(folder).parts
-        if path.suffix.lower() in AUDIO_SUFFIXES and not any(step.startswith(".") for step in steps):
-            clips.append(Clip(label, f"{label}/{steps[0]}", read_clip(path, SAMPLE_RATE)))
-            if len(clips[-1].audio) < SHORTEST_CLIP_S * SAMPLE_RATE:
-                raise TwoEarsError(f"{path} is shorter than {SHORTEST_CLIP_S} s. Remove it.")
+    for path in audio_files(folder):
+        recording = f"{label}/{path.relative_to(folder).parts[0]}"
+        clips.append(Clip(label, recording, read_clip(path, SAMPLE_RATE)))
+        if len(clips[-1].audio) < SHORTEST_CLIP_S * SAMPLE_RATE:
+            raise TwoEarsError(f"{path} is shorter than {SHORTEST_CLIP_S} s. Remove it.")
     count = len({clip.recording for clip in clips})
     if count < LEAST_RECORDINGS and label != UNKNOWN:
         raise TwoEarsError(

@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import read_audio, resample
+from twoears_expert.formats.audio import audio_files, read_audio, resample
 from twoears_expert.hearing.events import SAMPLE_RATE
-from twoears_expert.training.dry_sounds import AUDIO_SUFFIXES
 from twoears_expert.training.event_scenes import trimmed
 from twoears_expert.training.voices.meetings import Clips, duration_s
 
@@ -35,8 +34,7 @@ def dry_clips(recordings: list[np.ndarray]) -> Clips:
 
 
 def _read_person(home: Path) -> list[np.ndarray]:
-    files = sorted(path for path in home.rglob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES)
-    recordings = [read_recording(path) for path in files]
+    recordings = [read_recording(path) for path in audio_files(home)]
     if (length_s := duration_s(dry_clips(recordings))) < LEAST_AUDIO_S:
         raise TwoEarsError(
             f"{home} holds {length_s:.1f} s of sound, and a voice needs at least {LEAST_AUDIO_S:g} s "
