@@ -194,3 +194,9 @@
                "How fast the weight of its looks does.").
 :- new_setting(face_keep_s, 100, number(1, 3600),
                "How long after it has left a face can still be revised.").
+
+% What the eyes and the voices report.
+:- new_setting(in_view_s, 0.25, number(0, 60),
+               "A face that has been missed for longer is reported as having left.").
+:- new_setting(clear_voice_lead, 6, number(0, 1000),
+               "An utterance that suits its speaker's voice, by this much more than any other, is not brought up again.").

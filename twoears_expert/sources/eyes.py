@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from twoears_expert.memory.faces import FaceMemory, FaceTrack
 
 MOST_FACES = 64  # in one frame
-IN_VIEW_S = 0.25  # a face that has been missed for longer is reported as having left
 COUNTED_VIEWS, COUNTED_S = 25, 3.0  # beyond these, how much a face has been seen is not counted
 DIARY_S = 62.0  # longer than any event
 COMPARE_EVERY_S = 1.0
@@ -100,7 +99,7 @@ class Eyes(KnowledgeSource):
 
     def _place(self, track: "FaceTrack") -> Fact:
         azimuth_deg, distance_m = wrap_deg(round(track.azimuth_deg, 1)), round(track.distance_m, 1)
-        if track.ended or self._frame_s - track.last_s > IN_VIEW_S:
+        if track.ended or self._frame_s - track.last_s > self.setting("in_view_s"):
             return Fact.of("face_left", track.id, azimuth_deg, track.last_s)
         match self._places.get(track.id):  # jitter is not worth a new fact
             case Fact("face", (_, int() | float() as was_deg, int() | float() as was_m)) as fact:

@@ -8,8 +8,6 @@ from twoears_expert.hearing.who import VoiceModel, Voiceprint
 from twoears_expert.memory.people import Dossiers
 from twoears_expert.sources.events import EventSource
 
-CLEAR_LEAD = 6  # an utterance whose speaker's voice leads by more, and suits it, is not brought up again
-
 
 class VoiceSource(KnowledgeSource):
     name = "voices"
@@ -37,11 +35,12 @@ class VoiceSource(KnowledgeSource):
 
     def _facts(self) -> Iterator[Fact]:
         dossiers, voices = self._dossiers, self._dossiers.people()
+        lead = self.setting("clear_voice_lead")
         for event, voice in dossiers.prints.items():
             speaker, others = dossiers.owners.get(event), dossiers.to_compare_with(event, voices)
             matches = {person: self._likeness(voice, other) for person, other in others.items()}
             rivals = [likeness for person, likeness in matches.items() if person != speaker]
-            if speaker is None or matches.get(speaker, 0) < max([-CLEAR_LEAD, *rivals]) + CLEAR_LEAD:
+            if speaker is None or matches.get(speaker, 0) < max([-lead, *rivals]) + lead:
                 yield Fact.of("voice_heard", event, round(voice.speech_s, 1))
                 yield from (Fact.of("voice_match", event, *match) for match in matches.items())
         for first, second in combinations(voices, 2):
