@@ -5,7 +5,20 @@ from io import TextIOWrapper
 
 import typer
 
-from twoears_expert.commands import features, inquire, listen, packs, shell, simulate, train
+from twoears_expert.commands import (
+    evaluate,
+    export,
+    features,
+    inquire,
+    listen,
+    live,
+    packs,
+    report,
+    separate,
+    shell,
+    simulate,
+    train,
+)
 from twoears_expert.errors import TwoEarsError, harmless
 
 app = typer.Typer(
@@ -19,12 +32,17 @@ app = typer.Typer(
 for command in (
     listen.demo,
     listen.run,
+    live.listen,
     inquire.trace,
     inquire.ask,
     inquire.why,
     inquire.why_not,
     inquire.what_if,
     shell.shell,
+    report.report,
+    export.export,
+    evaluate.evaluate,
+    separate.separate,
     packs.settings,
     packs.rules,
     packs.init,

@@ -1,46 +1,14 @@
 """`twoears train`: models for a user's own data."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
+from twoears_expert.commands.train_head import head
 from twoears_expert.commands.train_map import map_
 from twoears_expert.commands.train_sounds import sounds
 from twoears_expert.commands.train_voices import voices
 
 train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True, rich_markup_mode=None)
-
-
-@train.command()
-def head(
-    heads: Annotated[
-        list[Path],
-        typer.Argument(metavar="SOFA...", help="Impulse responses of a head. Several give a general model."),
-    ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
-    speech: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Dry speech to use in place of generated talkers.")
-    ] = None,
-    ambience: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Background recordings that should get no direction.")
-    ] = None,
-    effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
-) -> None:
-    """Train a localiser for your own head."""
-    from twoears_expert.commands.display import staged_progress
-    from twoears_expert.formats.output import check_writable
-    from twoears_expert.training.head import train_head
-
-    check_writable(output, force)
-    with staged_progress("Reading") as report:
-        model = train_head(heads, speech, ambience, effort=effort, seed=seed, report=report)
-    model.save(output, force)
-    typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")
-
-
+train.command()(head)
 train.command()(sounds)
 train.command()(voices)
 train.command("map")(map_)

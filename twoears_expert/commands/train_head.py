@@ -1,0 +1,34 @@
+"""`twoears train head`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def head(
+    heads: Annotated[
+        list[Path],
+        typer.Argument(metavar="SOFA...", help="Impulse responses of a head. Several give a general model."),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    speech: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Dry speech to use in place of generated talkers.")
+    ] = None,
+    ambience: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Background recordings that should get no direction.")
+    ] = None,
+    effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+) -> None:
+    """Train a localiser for your own head."""
+    from twoears_expert.commands.display import staged_progress
+    from twoears_expert.formats.output import check_writable
+    from twoears_expert.training.head import train_head
+
+    check_writable(output, force)
+    with staged_progress("Reading") as report:
+        model = train_head(heads, speech, ambience, effort=effort, seed=seed, report=report)
+    model.save(output, force)
+    typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")
