@@ -45,7 +45,9 @@ class Tracker(KnowledgeSource):
     def _event_facts(self) -> dict[Fact, tuple[int, ...]]:
         """Where each event came from, and which track has most of that peak."""
         self._origins = {
-            sound: self._origins.get(sound) or self._origin(sound) for sound in self.read("sound")
+            sound: self._origins.get(sound) or self._origin(sound)
+            for sound in self.read("sound")
+            if sound.producer == "events"
         }
         facts = {}
         for sound, origin in self._origins.items():
