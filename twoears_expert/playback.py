@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.audio import ChannelPair, channel_pair
 from twoears_expert.formats.output import check_writable
 from twoears_expert.listener import Listener
 from twoears_expert.scene import Scene
@@ -27,11 +28,13 @@ def listen_to(
     save_map: Path | str | None = None,
     overwrite: bool = False,
     progress: Progress = lambda share: None,
+    channels: ChannelPair | None = None,
     **options: Any,
 ) -> Scene:
     """What is in a recording, a video or a scene file. `options` are those of Listener."""
     paths = {key: Path(name) for key, name in {"path": path, "yaw": yaw, "audio": audio}.items() if name}
     numbers: dict[str, Any] = {"offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
+    numbers["channels"] = channel_pair(channels)
     with open_world(path, yaw, audio, **numbers) as world:
         _check_outputs([Path(name) for name in (run, save_map) if name is not None], world, overwrite)
         if save_map is not None and all(

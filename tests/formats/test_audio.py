@@ -31,7 +31,6 @@ def test_loud_audio_is_written_without_clipping(tmp_path):
 @pytest.mark.parametrize(
     ("audio", "message"),
     [
-        (EARS[:, 0], "is mono"),
         (np.hstack([EARS, EARS]), "has 4 channels"),
         (EARS[:0], "holds no audio"),
         (np.vstack([EARS[:2000], EARS * np.nan]), "NaN or infinite at 0.25 s"),

@@ -212,9 +212,8 @@ def test_memory_stays_flat(tmp_path):
     ("content", "options", "message"),
     [
         ({"ears": None}, {}, "no sound.*--audio"),
-        ({"ears": EARS[:, :1].copy()}, {}, "is mono.*--audio"),
         ({"ears": np.tile(EARS, 3)}, {}, "6 channels"),
-        ({"times_ms": []}, {}, "no picture"),
+        ({"times_ms": []}, {"audio": "ears.wav"}, "no picture"),
         ({}, {"offset_s": 1}, "Add --audio"),
         ({}, {"camera_fov_deg": 1.2}, "--camera-fov in degrees"),
         ({}, {"camera_fov_deg": np.nan}, "--camera-fov in degrees"),
@@ -251,7 +250,7 @@ def test_options_for_a_video_are_refused_elsewhere(recording, option, flag):
 def test_only_a_file_that_holds_its_own_video_is_opened(tmp_path, text):
     write_video(tmp_path / "clip.ts", codecs=("mpeg2video", "mp2"))
     (tmp_path / "list.mp4").write_text(text)
-    with pytest.raises(TwoEarsError, match=r"Cannot read .*list\.mp4 as a video"):
+    with pytest.raises(TwoEarsError, match=r"Cannot read .*list\.mp4 as sound or video"):
         open_world(tmp_path / "list.mp4")
 
 

@@ -20,6 +20,10 @@ Force = Annotated[bool, typer.Option("--force", help="Replace an existing file."
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="RUN", help="Keep the run in this file.")
 ]
+Channels = Annotated[
+    str | None,
+    typer.Option("--channels", metavar="LEFT,RIGHT", help="The channels that are the ears, counted from 0."),
+]
 Knowledge = Annotated[
     list[Path] | None, typer.Option("--knowledge", "-k", metavar="DIR", help="A knowledge pack. Repeatable.")
 ]

@@ -1,4 +1,4 @@
-"""Video files in: upright RGB pictures and two-channel sound, both on the clock that a player shows."""
+"""Video files in: upright RGB pictures and sound, both on the clock that a player shows."""
 
 import logging
 from collections.abc import Callable, Generator, Iterator
@@ -15,15 +15,17 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import check_two_channels
+from twoears_expert.formats.audio import Sound
 
 # FFmpeg goes by content, not by name. These containers hold their own media; a playlist could name anything.
-LOCAL_ONLY = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv", "protocol_whitelist": "file"}
+LOCAL_ONLY = {
+    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,aac",
+    "protocol_whitelist": "file",
+}
 LONGEST_SIDE_PX = 960
 JITTER_S = 0.015  # more than timestamps are rounded by, less than a packet of compressed sound
 CLOCK_RESET_S = 1.0
 EARLY_END_S = 1.0
-OTHER_SOUND = "Give a two-channel recording of it with --audio."
 
 
 class Pictures:
@@ -32,11 +34,8 @@ class Pictures:
     def __init__(self, path: Path) -> None:
         self.path = path
         with _open(path) as container:
-            streams = [
-                each for each in container.streams.video if Disposition.attached_pic not in each.disposition
-            ]
-            if not streams:
-                raise TwoEarsError(f"{path} has no picture. Export its sound as WAV or FLAC, and use that.")
+            if not (streams := _moving_pictures(container)):
+                raise TwoEarsError(f"{path} has no picture. Name the video, or remove --audio.")
             self._index = streams[0].index
             self._pixel_aspect = float(streams[0].sample_aspect_ratio or 1)
             self.duration_s = _duration_s(container)
@@ -56,26 +55,29 @@ class Pictures:
         return np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
 
 
-class Soundtrack:
-    """The sound of a video file, read like an audio file. Silence stands in for whatever is missing."""
+class Soundtrack(Sound):
+    """The sound of a video, or of a file such as M4A. Silence stands in for whatever is missing."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, wanted_channels: int) -> None:
         self.path = path
         with _open(path) as container:
             codecs = {each.index: each.codec_context for each in container.streams.audio}
-            readable = [index for index, codec in codecs.items() if codec and codec.sample_rate]
+            readable = [
+                index for index, codec in codecs.items() if codec and codec.sample_rate and codec.channels
+            ]
             if not readable:
-                raise TwoEarsError(f"{path} has no sound that can be read. {OTHER_SOUND}")
-            index = next((index for index in readable if codecs[index].channels == 2), readable[0])
-            check_two_channels(path, codecs[index].channels, OTHER_SOUND)
-            self.sample_rate: int = codecs[index].sample_rate
+                raise TwoEarsError(
+                    f"{path} has no sound that can be read. Give a recording of it with --audio."
+                )
+            surplus = {index: codecs[index].channels - wanted_channels for index in readable}
+            index = min(readable, key=lambda index: (surplus[index] < 0, abs(surplus[index])))
+            self.sample_rate, self.channels = codecs[index].sample_rate, codecs[index].channels
             self.duration_s = _duration_s(container)
         self._frames = _decode(path, index, self.duration_s)
 
     def blocks(self, block_s: float) -> Iterator[np.ndarray]:
-        """The audio in order. The last block may be shorter than the others."""
         count = round(block_s * self.sample_rate)
-        waiting = np.zeros((0, 2), np.float32)
+        waiting = np.zeros((0, self.channels), np.float32)
         for piece in self._pieces():
             waiting = np.concatenate([waiting, piece])
             while len(waiting) >= count:
@@ -92,7 +94,7 @@ class Soundtrack:
         to_float = av.AudioResampler(format="fltp")
         position = lost = 0
         for time_s, frame in self._frames:
-            if (frame.sample_rate, frame.layout.nb_channels) != (self.sample_rate, 2):
+            if (frame.sample_rate, frame.layout.nb_channels) != (self.sample_rate, self.channels):
                 continue  # a damaged header
             gap = round(time_s * self.sample_rate) - position
             if position and abs(gap) < JITTER_S * self.sample_rate:
@@ -100,7 +102,7 @@ class Soundtrack:
             if position and gap > 0:
                 lost += gap
             for missing in range(gap, 0, -self.sample_rate):
-                yield np.zeros((min(missing, self.sample_rate), 2), np.float32)
+                yield np.zeros((min(missing, self.sample_rate), self.channels), np.float32)
             piece = to_float.resample(frame)[0].to_ndarray().T[max(-gap, 0) :]
             position += max(gap, 0) + len(piece)
             yield piece
@@ -119,6 +121,15 @@ class Soundtrack:
             )
 
 
+def has_pictures(path: Path) -> bool:
+    with _open(path) as container:
+        return bool(_moving_pictures(container))
+
+
+def _moving_pictures(container: InputContainer) -> list[av.VideoStream]:
+    return [each for each in container.streams.video if Disposition.attached_pic not in each.disposition]
+
+
 def _open(path: Path) -> InputContainer:
     if not path.is_file():
         raise TwoEarsError(f"There is no video file {path}. Check the path.")
@@ -126,7 +137,7 @@ def _open(path: Path) -> InputContainer:
         return av.open(f"file:{path}", container_options=LOCAL_ONLY)
     except av.FFmpegError as error:
         raise TwoEarsError(
-            f"Cannot read {path} as a video: it is damaged, a playlist or another kind of file. "
+            f"Cannot read {path} as sound or video: it is damaged, a playlist or another kind of file. "
             "Copy it again, or export it as MP4."
         ) from error
 

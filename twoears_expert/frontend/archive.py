@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import read_ears
+from twoears_expert.formats.audio import ChannelPair, read_ears
 from twoears_expert.formats.output import replacing
 from twoears_expert.frontend.request import Request, check_parameter_name
 from twoears_expert.frontend.stream import FrontEnd
@@ -32,7 +32,7 @@ def _number_or_word(text: str) -> float | str:
 
 
 def save_features(
-    recording: Path, output: Path, requests: list[Request], overwrite: bool
+    recording: Path, output: Path, requests: list[Request], overwrite: bool, ears: ChannelPair | None = None
 ) -> dict[str, tuple[int, ...]]:
     """Write an array per request, with `sample_rate` and `centres_hz`. Returns the features' shapes."""
     if output.suffix != ".npz":
@@ -40,7 +40,7 @@ def save_features(
             f"Features are saved as a NumPy archive. Name the output {output.stem or 'OUT'}.npz."
         )
     with replacing(output, overwrite) as scratch:
-        audio, sample_rate = read_ears(recording)
+        audio, sample_rate = read_ears(recording, ears)
         computed = FrontEnd(sample_rate, requests).process(audio)
         arrays: dict[str, Any] = {request.name: frames for request, frames in computed.items()}
         np.savez(scratch, **arrays, sample_rate=sample_rate, centres_hz=requests[0].centres_hz(sample_rate))

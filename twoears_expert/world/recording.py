@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twoears_expert.formats.audio import Ears
+from twoears_expert.formats.audio import Sound
 from twoears_expert.world.interface import Block, World
 from twoears_expert.world.neck import one_if_still, recorded_track
 
@@ -14,7 +14,7 @@ BLOCK_S = 1.0
 class Recording(World):
     """Its head stays at 0°, or moves as a yaw file says."""
 
-    def __init__(self, ears: Ears, yaw: Path | str | None = None) -> None:
+    def __init__(self, ears: Sound, yaw: Path | str | None = None) -> None:
         self._reader = ears
         self.sample_rate = self._reader.sample_rate
         self.duration_s = self._reader.duration_s

@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError, suggestion
-from twoears_expert.formats.audio import AudioReader, resample
+from twoears_expert.formats.audio import open_audio, resample
 from twoears_expert.world.diffuse import Colour, coloured_noise
 
 VOICES = Path(__file__).parents[1] / "data" / "voices"
@@ -25,7 +25,7 @@ def voice_file(name: str) -> Path:
 
 def read_clip(path: Path, sample_rate: int) -> np.ndarray:
     """A file as one channel at this rate."""
-    with AudioReader(path) as reader:
+    with open_audio(path) as reader:
         if reader.duration_s > MAX_FILE_S:
             raise TwoEarsError(f"{path} is longer than {MAX_FILE_S} s. Cut it into shorter files.")
         clip = reader.read_all().mean(axis=1)

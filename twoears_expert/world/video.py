@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import open_ears
-from twoears_expert.formats.video import Pictures, Soundtrack
+from twoears_expert.formats.audio import ChannelPair, open_ears
+from twoears_expert.formats.video import Pictures
 from twoears_expert.world.filming import cut_at_frames
 from twoears_expert.world.interface import Block
 from twoears_expert.world.recording import Recording
@@ -22,6 +22,7 @@ class Video(Recording):
         audio: Path | str | None = None,
         offset_s: float = 0.0,
         camera_fov_deg: float | None = None,
+        channels: ChannelPair | None = None,
     ) -> None:
         self.camera_fov_deg = TYPICAL_FOV_DEG if camera_fov_deg is None else camera_fov_deg
         if not 10 <= self.camera_fov_deg < 180:
@@ -32,7 +33,7 @@ class Video(Recording):
         if offset_s and not audio:
             raise TwoEarsError("--offset places a separate recording. Add --audio, or remove --offset.")
         pictures = Pictures(path)
-        super().__init__(open_ears(audio) if audio else Soundtrack(path), yaw)
+        super().__init__(open_ears(audio or path, channels), yaw)
         self.files = list(dict.fromkeys([path, *self.files]))
         self._frames = pictures.frames()
         if audio and not -self.duration_s < offset_s < pictures.duration_s:
