@@ -46,7 +46,7 @@ RECIPES = {
     **{f"`--trainer {name}`": Recipe(trainer=name) for name in TRAINERS if name != "svm"},
     **{f"`--select {name}`": Recipe(selection=name) for name in SELECTIONS if name != "none"},
     **{f"`--features {name}`": Recipe(FeatureSet((name,))) for name in FAMILIES},
-    "all eleven families": Recipe(FeatureSet(tuple(FAMILIES))),
+    "all families but `spikes`": Recipe(FeatureSet(tuple(name for name in FAMILIES if name != "spikes"))),
     "the report's five families": Recipe(FeatureSet(REPORT_FAMILIES)),
     "the same with `--block-s 0.5`": Recipe(FeatureSet(REPORT_FAMILIES, 0.5)),
     "the thesis: `spectrum`, `templates`": Recipe(FeatureSet(("spectrum",)), "templates"),

@@ -60,7 +60,7 @@ def share_named(model, examples):
     return np.mean(np.pad(log_odds, ((0, 0), (0, 1))).argmax(axis=1) == examples.classes(LABELS))
 
 
-@pytest.mark.parametrize("trainer", TRAINERS)
+@pytest.mark.parametrize("trainer", [name for name in TRAINERS if not TRAINERS[name].own_family])
 def test_each_trainer_names_fresh_examples_after_saving(trainer, tmp_path):
     train(made_up(0), LABELS, Recipe(FEATURES, trainer)).model.save(tmp_path / "model.npz")
     assert share_named(SoundModel.load(tmp_path / "model.npz"), made_up(1)) > 0.9

@@ -16,12 +16,12 @@ def sounds(
         typer.Option(
             metavar="A,B,...",
             help="By default ratemap, gfcc, envelope, modulation, texture and harmonics. "
-            "There are also spectral, ams, onset, gabor and spectrum.",
+            "There are also spectral, ams, onset, gabor, spectrum and spikes.",
         ),
     ] = None,
     block_s: Annotated[float, typer.Option(help="Describe events in blocks of this many seconds.")] = 4.0,
     trainer: Annotated[
-        str, typer.Option(metavar="NAME", help="svm, gmm, lda, nalda, mfa or templates.")
+        str, typer.Option(metavar="NAME", help="svm, gmm, lda, nalda, mfa, templates or spikes.")
     ] = "svm",
     select: Annotated[str, typer.Option(metavar="NAME", help="none, lasso, factors or sffs.")] = "none",
     head: Annotated[

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from twoears_expert.hearing.what.spikes import hungarian_distances
 from twoears_expert.hearing.what.statistics import TINY
 
 # The axes of each array by name, from which a file's shapes are checked.
@@ -37,6 +38,24 @@ class KernelMachine:
     @cached_property
     def _squared_lengths(self) -> np.ndarray:
         return np.square(self.supports).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class SpikeMachine(KernelMachine):
+    """The same, on the roots of a spike code's Hungarian distances to some prototypes."""
+
+    prototypes: np.ndarray
+    usual_roots: np.ndarray
+
+    AXES: ClassVar[Axes] = KernelMachine.AXES | {
+        "projection": ("prototype", "axis"),
+        "prototypes": ("prototype", "feature"),
+        "usual_roots": ("prototype",),
+    }
+
+    def evidence(self, vectors: np.ndarray, levels_db: np.ndarray) -> np.ndarray:
+        roots = np.sqrt(hungarian_distances(vectors, self.prototypes))
+        return super().evidence(roots - self.usual_roots, levels_db)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +102,7 @@ class Templates:
 
 Classifier = KernelMachine | Mixtures | Templates
 CLASSIFIERS: dict[str, type[Classifier]] = {
-    kind.__name__: kind for kind in (KernelMachine, Mixtures, Templates)
+    kind.__name__: kind for kind in (KernelMachine, SpikeMachine, Mixtures, Templates)
 }
 
 

@@ -12,6 +12,7 @@ from twoears_expert.frontend import Request
 from twoears_expert.hearing.events import HOP_S, REQUESTS, ProtoObject
 from twoears_expert.hearing.what import dynamics, spectra
 from twoears_expert.hearing.what.harmonics import SHARP_RATEMAP, harmonics
+from twoears_expert.hearing.what.spikes import SPIKES, spikes
 from twoears_expert.hearing.what.statistics import Parts
 from twoears_expert.hearing.what.view import EventView
 
@@ -40,6 +41,7 @@ FAMILIES = {
         dynamics.texture, 98, {"fast_ratemap": replace(RATEMAP, frame_s=0.004, hop_s=0.002, decay_s=0)}
     ),
     "harmonics": Family(harmonics, 56, {"sharp_ratemap": SHARP_RATEMAP}),
+    "spikes": Family(spikes, 3 * SPIKES, {}),
 }
 DEFAULT_FAMILIES = ("ratemap", "gfcc", "envelope", "modulation", "texture", "harmonics")
 

@@ -94,6 +94,7 @@ class SoundModel:
         file.require(set(families) <= set(FAMILIES), "it uses features that this release lacks")
         file.require(SHORTEST_BLOCK_S <= block_s <= LONGEST_S, "its block length is out of range")
         file.require(kind in CLASSIFIERS, "it uses a classifier that this release lacks")
+        file.require(kind != "SpikeMachine" or families == ("spikes",), "it matches spikes but codes none")
 
         features = FeatureSet(families, block_s)
         lengths = {"feature": len(features.column_families), "class": len(labels) + 1}

@@ -12,7 +12,7 @@ from sklearn.model_selection import ParameterGrid, StratifiedGroupKFold
 
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.hearing.what import SoundModel
-from twoears_expert.hearing.what.feature_set import FeatureSet
+from twoears_expert.hearing.what.feature_set import DEFAULT_FAMILIES, FeatureSet
 from twoears_expert.hearing.what.sound_model import Scaling, probabilities
 from twoears_expert.training.head import Report
 from twoears_expert.training.sounds.audition import Audition
@@ -50,6 +50,12 @@ class Recipe:
         ):
             if name not in known:
                 raise TwoEarsError(f"There is no {noun} {name!r}. {suggestion(name, known)}")
+        if own := TRAINERS[self.trainer].own_family:
+            if self.features.families not in (DEFAULT_FAMILIES, (own,)) or self.selection != "none":
+                raise TwoEarsError(
+                    f"The {self.trainer} trainer has features of its own. Leave out --features and --select."
+                )
+            object.__setattr__(self, "features", replace(self.features, families=(own,)))
 
 
 class Outcome(NamedTuple):
@@ -138,6 +144,8 @@ def _cross_validate(
 def _pose(examples: Examples, labels: tuple[str, ...], recipe: Recipe) -> tuple[Scaling, Problem]:
     """Standardise and select, by these examples alone."""
     scaling = Scaling(examples.vectors.mean(axis=0), 1 / (examples.vectors.std(axis=0) + LEAST_DEVIATION))
+    if TRAINERS[recipe.trainer].own_family:
+        scaling = Scaling(np.zeros_like(scaling.centres), np.ones_like(scaling.gains))
     problem = Problem(
         scaling(examples.vectors),
         examples.classes(labels),

@@ -52,7 +52,7 @@ def takings(outcome: Outcome) -> Text:
     if not shipped:
         return Text(
             "It was not shown the shipped classes' sounds, and may take them. For that, keep to the default "
-            "--block-s and to features from the default set."
+            "--block-s and to features from the default set, which rules out --trainer spikes."
         )
     notable = [f"{kind} {share:.0%}" for kind, share in shipped.items() if share >= NOTABLE_SHARE]
     detail = f" Most of all: {', '.join(notable)}." if notable else ""

@@ -8,12 +8,14 @@ import numpy as np
 from twoears_expert.hearing.what.classifiers import Classifier, Templates
 from twoears_expert.training.sounds.gaussians import fit_gmm, fit_lda, fit_mfa, fit_nalda
 from twoears_expert.training.sounds.problem import Problem
+from twoears_expert.training.sounds.spikes import fit_spikes
 from twoears_expert.training.sounds.svm import fit_svm
 
 
 class Trainer(NamedTuple):
     fit: Callable[..., Classifier]  # takes a Problem, then one value for each name in the grid
     grid: dict[str, list[float]]
+    own_family: str | None = None  # the only features that it can use, and then as they are measured
 
 
 def fit_templates(problem: Problem) -> Templates:
@@ -28,4 +30,5 @@ TRAINERS = {
     "nalda": Trainer(fit_nalda, {"ridge": [0.03, 0.3]}),
     "mfa": Trainer(fit_mfa, {"factors": [6, 16], "components": [1, 2]}),
     "templates": Trainer(fit_templates, {}),
+    "spikes": Trainer(fit_spikes, {}, "spikes"),
 }
