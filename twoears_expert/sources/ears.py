@@ -7,6 +7,7 @@ import numpy as np
 from twoears_expert.blackboard import Fact, KnowledgeSource, Readiness, Trigger
 from twoears_expert.frontend import FrontEnd, Request, Resampler
 from twoears_expert.geometry import apart_deg, wrap_deg
+from twoears_expert.hearing.signal_chain import Conditioner, MonoCheck
 
 SAMPLE_RATE = 16000  # at which all knowledge sources hear
 HEAD_DEG = "head_deg"  # request this beside features, for the head's angle at each 10 ms frame
@@ -31,7 +32,7 @@ class Ears(KnowledgeSource):
         self._front_end = FrontEnd(SAMPLE_RATE)
         self._served: set[Request] = set()
         self._revision = -1
-        self._has_sounded = self._has_differed = False
+        self._conditioner, self._mono_check = Conditioner(), MonoCheck()
         self._tick_start_s = 0.0
         self._rest_deg: float | None = None  # where the last turn ended
         self._left_rest_s: float | None = None
@@ -49,15 +50,14 @@ class Ears(KnowledgeSource):
         if self._revision != self.system.revision:
             self._follow_requests()
         history = self.system.board.history
-        if not self._has_differed:
-            self._has_sounded |= bool(heard.audio.any())
-            self._has_differed = not np.array_equal(*heard.audio.T)
         if len(heard.audio):
             history.add(HEAD_DEG, heard.head_deg, self.time_s)
-            for request, frames in self._front_end.process(self._resampler.process(heard.audio)).items():
+            audio = self._resampler.process(self._conditioner.process(heard.audio))
+            self._mono_check.follow(audio)
+            for request, frames in self._front_end.process(audio).items():
                 history.add(request, frames, self.time_s)
         facts = self._head_facts(heard.head_deg.tolist() or [self._still_deg], heard.is_last)
-        self.state(facts + [Fact.of("same_in_both_ears")] * (self._has_sounded and not self._has_differed))
+        self.state(facts + [Fact.of("same_in_both_ears")] * self._mono_check.is_mono)
         self._tick_start_s = self.time_s
 
     def _follow_requests(self) -> None:
