@@ -15,9 +15,11 @@ EVIDENT_OFFSET = 0.5  # of a tick's RMS; the auditory filters hardly pass a smal
 ROUNDING_RMS = 2e-7  # single precision leaves less than this in what should be silence
 COMFORTABLE_RMS = 1e-3  # from here up, the floors that keep logarithms finite play no part
 
-# A real head's ears differ by more than -40 dB of their sum, even dead ahead in an anechoic room.
-ALIKE = 10 ** (-45 / 10)
-CODING_NOISE = 10 ** (-25 / 10)  # of the loudest tick in which the channels were alike
+# The difference between the channels, as a share of their energy. Dead ahead in an anechoic room, a real
+# head's is about -25 dB, and in a lucky tick -37 dB.
+ALIKE = 10 ** (-45 / 10)  # no head gets this near
+CLOSE = 10 ** (-30 / 10)  # no head stays this near
+CODING_NOISE = 10 ** (-25 / 10)  # of the loudest close tick: what a codec or a hiss may add
 DAMAGE_TICKS = 5  # a difference that is over sooner may be a damaged packet
 
 
@@ -76,16 +78,26 @@ class MonoCheck:
     """Whether there is one signal only: on both channels, on one of them, or on one with its sign changed."""
 
     def __init__(self) -> None:
-        self.is_mono = False
-        self._loudest_alike = self._lasting_residue = 0.0
+        self._was_alike = False
+        self._stayed_close = True
+        self._loudest_close = self._lasting_residue = 0.0
         self._residues = deque([0.0], maxlen=DAMAGE_TICKS)
+
+    @property
+    def is_mono(self) -> bool:
+        is_coding_noise = self._lasting_residue < CODING_NOISE * self._loudest_close
+        return (self._was_alike or self._stayed_close) and is_coding_noise
 
     def follow(self, audio: np.ndarray) -> None:
         pairs = _pairs(audio)
-        energy, squares = _energy(pairs), complex(pairs @ pairs)  # L² + R², and L² - R² + 2i LR
+        if not (energy := _energy(pairs)):
+            return
+        squares = complex(pairs @ pairs)  # L² - R² + 2i LR
         residue = (energy - max(abs(squares.real), abs(squares.imag))) / 2
-        if residue <= ALIKE * energy:
-            self._loudest_alike = max(self._loudest_alike, energy)
-        self._residues.append(residue)
-        self._lasting_residue = max(self._lasting_residue, min(self._residues))
-        self.is_mono = max(residue, self._lasting_residue) < CODING_NOISE * self._loudest_alike
+        self._was_alike |= residue < ALIKE * energy
+        if is_close := residue < CLOSE * energy:
+            self._loudest_close = max(self._loudest_close, energy)
+        self._stayed_close &= is_close
+        if is_close or residue > CODING_NOISE * self._loudest_close:  # a pause says nothing either way
+            self._residues.append(residue)
+            self._lasting_residue = max(self._lasting_residue, min(self._residues))
