@@ -29,6 +29,13 @@ def test_it_saves_what_the_function_returns(twoears_features, noise):
     assert "itd (18, 20)" in said
 
 
+def test_a_pair_of_channels_picks_the_ears(twoears_features, noise):
+    soundfile.write("three.wav", noise[:, [1, 1, 0]], 22050, subtype="FLOAT")
+    twoears_features("three.wav -o out.npz -r ild --channels 2,0 --channels 8")
+    with np.load("out.npz") as saved:
+        assert_array_equal(saved["ild"], features(noise, 22050, ["ild"], 8)["ild"])
+
+
 def test_it_replaces_a_file_only_when_forced(twoears_features):
     twoears_features("in.wav -o out.npz")
     with pytest.raises(TwoEarsError, match="--force"):

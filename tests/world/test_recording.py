@@ -4,8 +4,11 @@ import sys
 import numpy as np
 import pytest
 import soundfile
+from stage import RATE, talker
 
+from twoears_expert import listen_to, open_run
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.geometry import lateral_deg
 from twoears_expert.world import open_world
 
 EARS = np.random.default_rng(0).uniform(-1, 1, (20000, 2)).astype(np.float32)
@@ -51,3 +54,12 @@ def test_a_recording_needs_no_slow_imports(recording):
         "print({'scipy.signal', 'h5py'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, recording], text=True).strip() == "set()"
+
+
+def test_a_what_if_hears_the_same_channels_again(tmp_path):
+    soundfile.write(tmp_path / "four.wav", np.hstack([talker(-50), talker(40)]), RATE, subtype="FLOAT")
+    scene = listen_to(tmp_path / "four.wav", channels="2,3", run=tmp_path / "a.run")
+    assert lateral_deg(scene.sources[0].azimuth_deg) == pytest.approx(40, abs=6)
+    with open_run(tmp_path / "a.run") as run:
+        again = run.what_if(settings={"event_start_db": 10.01})
+    assert (again.fidelity, again.scene.sources) == ("resimulation", scene.sources)

@@ -1,159 +1,93 @@
 """Audio files in and out. Samples are float32 with shape (samples, channels); channel 0 is the left ear."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from numbers import Integral
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import soundfile
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.ear_channels import ChannelPair, EarChannels, channel_pair
+from twoears_expert.formats.sound import Sound, repaired, warn
+
+__all__ = [
+    *("AUDIO_SUFFIXES", "VIDEO_SUFFIXES", "ChannelPair", "Sound", "audio_files", "channel_pair"),
+    *("open_audio", "open_ears", "read_audio", "read_ears", "resample", "write_ears"),
+]
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".ogv", ".wmv", ".flv"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts"),
 )
-FFMPEG_SUFFIXES = (".m4a", ".aac", ".mka", ".weba", ".wma")  # sound alone, which libsndfile cannot read
 AUDIO_SUFFIXES = (
-    *(".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".caf", ".ogg", ".oga", ".opus", ".mp3"),
-    *FFMPEG_SUFFIXES,
+    *(".wav", ".bwf", ".rf64", ".w64", ".flac", ".aif", ".aiff", ".caf", ".ogg", ".oga", ".opus"),
+    *(".mp3", ".m4a", ".aac", ".mka", ".weba", ".wma"),
 )
-WHOLE_FILE_BLOCK_S = 10.0
-
-ChannelPair = Sequence[int] | str  # the left and the right ear, counted from 0: (2, 3) or "2,3"
-
-
-class Sound(ABC):
-    """Sound on disk that is read a block at a time, so that memory stays flat."""
-
-    path: Path
-    sample_rate: int
-    channels: int
-    duration_s: float  # as the file states it
-
-    @abstractmethod
-    def blocks(self, block_s: float) -> Iterator[np.ndarray]:
-        """The audio in order. The last block may be shorter than the others."""
-
-    @abstractmethod
-    def close(self) -> None: ...
-
-    def read_all(self) -> np.ndarray:
-        # In blocks, because the length in a damaged file's header cannot be trusted.
-        return np.concatenate(list(self.blocks(WHOLE_FILE_BLOCK_S)))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+UNKNOWN_LENGTH = 2**63 - 1
+TRAILING_TAG_BYTES = 1024
+FAINTEST_PEAK, LOUDEST_PEAK = 1e-3, 1e4  # of a floating-point file that is taken at its word
+# libsndfile opens a cut-off WAV, AIFF or Ogg file as if it were whole, and says so only in its log.
+_CUT_OFF = re.compile(
+    r"(?:data|riff|SSND) : (?!4294967295|2147483647)\d+ \(should be|does not match|lacks an end"
+)
 
 
 class AudioReader(Sound):
     """A file that libsndfile reads. Of a damaged one it gives what is good, with a warning."""
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
-        try:
-            self._file = soundfile.SoundFile(self.path)
-        except (soundfile.LibsndfileError, TypeError) as error:  # TypeError: headerless .raw
-            raise TwoEarsError(
-                f"Cannot read {self.path} as audio. Save it as WAV, FLAC, Ogg, MP3 or M4A."
-            ) from error
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = soundfile.SoundFile(path)
         self.sample_rate, self.channels = self._file.samplerate, self._file.channels
         self.duration_s = self._file.frames / self.sample_rate
-        if not self._file.frames:
-            self.close()
-            raise TwoEarsError(f"{self.path} holds no audio. Record or export it again.")
 
     def blocks(self, block_s: float) -> Iterator[np.ndarray]:
-        position = 0
-        while len(block := self._read(round(block_s * self.sample_rate), position)):
-            yield block
-            position += len(block)
+        return repaired(self._blocks(max(round(block_s * self.sample_rate), 1)), self)
 
-    def _read(self, count: int, position: int) -> np.ndarray:
-        try:
-            block = self._file.read(count, dtype="float32", always_2d=True)
-        except soundfile.LibsndfileError as error:
-            raise TwoEarsError(
-                f"{self.path} is damaged or cut off after {position / self.sample_rate:.1f} s. "
-                "Copy or export it again."
-            ) from error
-        if not np.isfinite(block).all():
-            first_bad = position + np.isfinite(block).all(axis=1).argmin()
-            raise TwoEarsError(
-                f"{self.path} has a sample that is NaN or infinite at {first_bad / self.sample_rate:.2f} s. "
-                "Repair it or export the file again."
-            )
-        return block
+    def _blocks(self, count: int) -> Iterator[np.ndarray]:
+        position, is_whole = 0, True
+        while is_whole and position < self._file.frames:
+            out = np.full((min(count, self._file.frames - position), self.channels), np.nan, np.float32)
+            try:
+                block = self._file.read(out=out)
+            except soundfile.LibsndfileError:
+                block, is_whole = out[~np.isnan(out[:, 0])], False  # what was decoded before the damage
+            if not len(block):
+                break
+            position += len(block)
+            yield block
+        if position and (position < self._file.frames or _CUT_OFF.search(self._file.extra_info)):
+            read_s = position / self.sample_rate
+            warn("%s is cut off or damaged. The %.1f s that can be read are used.", self.path, read_s)
+
+    def full_scale(self) -> float:
+        if self._file.subtype not in ("FLOAT", "DOUBLE"):
+            return 1.0
+        peak = 0.0
+        with soundfile.SoundFile(self.path) as file:
+            while peak < FAINTEST_PEAK and len(block := file.read(2**14, "float32")):
+                peak = float(np.abs(block).max(initial=peak, where=np.isfinite(block)))
+        return 1.0 if not peak or FAINTEST_PEAK <= peak <= LOUDEST_PEAK else 2.0 ** np.frexp(peak)[1].item()
+
+    def is_reliable(self) -> bool:
+        """libsndfile garbles an MP3 that is read in blocks, and cannot do without a correct length."""
+        if self._file.format in ("WAV", "WAVEX") and _outgrew_header(self.path):
+            warn("%s is longer than its header says, as after a crash. All of it is read.", self.path)
+            return False
+        return self._file.format != "MP3" and self._file.frames != UNKNOWN_LENGTH
 
     def close(self) -> None:
         self._file.close()
 
 
-class EarChannels(Sound):
-    """The two channels of a sound that are the ears. Both hear a mono sound alike."""
-
-    channels = 2
-
-    def __init__(self, sound: Sound, channels: ChannelPair | None = None) -> None:
-        self.path, self.sample_rate, self.duration_s = sound.path, sound.sample_rate, sound.duration_s
-        self._sound = sound
-        try:
-            self._pair = _chosen(sound, channel_pair(channels))
-        except TwoEarsError:
-            sound.close()
-            raise
-
-    def blocks(self, block_s: float) -> Iterator[np.ndarray]:
-        if (self._sound.channels, self._pair) == (2, (0, 1)):
-            return self._sound.blocks(block_s)
-        return (block.take(self._pair, axis=1) for block in self._sound.blocks(block_s))
-
-    def close(self) -> None:
-        self._sound.close()
-
-
-def channel_pair(channels: ChannelPair | None) -> tuple[int, int] | None:
-    if channels is None:
-        return None
-    if isinstance(channels, str):
-        if found := re.fullmatch(r"\s*(\d{1,4})\s*[, ]\s*(\d{1,4})\s*", channels):
-            return int(found[1]), int(found[2])
-    elif isinstance(channels, Iterable):
-        pair = list(channels)
-        if len(pair) == 2 and all(isinstance(each, Integral) and each >= 0 for each in pair):
-            return int(pair[0]), int(pair[1])
-    raise TwoEarsError(
-        f"--channels takes the left and the right ear, counted from 0, such as 0,1, not {channels!r}."
-    )
-
-
-def _chosen(sound: Sound, pair: tuple[int, int] | None) -> tuple[int, int]:
-    last = sound.channels - 1
-    if pair is None and last <= 1:
-        return 0, last
-    if pair is not None and max(pair) <= last:
-        return pair
-    has = f"{sound.channels} channels" if last else "1 channel"
-    missing = f", so no channel {max(pair)}" if pair else ""
-    raise TwoEarsError(
-        f"{sound.path} has {has}{missing}. Pick the left and the right ear, such as "
-        f"--channels 0,{min(last, 1)}, from: {_channel_levels(sound)}."
-    )
-
-
-def _channel_levels(sound: Sound) -> str:
-    """The channels with their levels at the start, by which unused ones show."""
-    start = next(sound.blocks(WHOLE_FILE_BLOCK_S * min(1, 8 / sound.channels)))
-    return ", ".join(
-        f"{channel} ({20 * np.log10(rms):.0f} dB)" if rms else f"{channel} (silent)"
-        for channel, rms in enumerate(start.std(axis=0, dtype=float))
-    )
+def _outgrew_header(wav: Path) -> bool:
+    with wav.open("rb") as file:
+        header = file.read(8)
+        file.seek(8 + int.from_bytes(header[4:], "little"))
+        rest = file.read(TRAILING_TAG_BYTES)
+    return header.startswith(b"RIFF") and len(rest) == TRAILING_TAG_BYTES and b"ID3" not in rest[:4]
 
 
 def open_audio(path: Path | str, wanted_channels: int = 2) -> Sound:
@@ -163,8 +97,15 @@ def open_audio(path: Path | str, wanted_channels: int = 2) -> Sound:
         raise TwoEarsError(f"There is no audio file {path}. Check the path.")
     if not path.stat().st_size:
         raise TwoEarsError(f"{path} is empty. Record or copy it again.")
-    if path.suffix.lower() not in FFMPEG_SUFFIXES + VIDEO_SUFFIXES:
-        return AudioReader(path)
+    if path.suffix.lower() not in (*VIDEO_SUFFIXES, ".mp3"):
+        with suppress(soundfile.LibsndfileError, TypeError):  # TypeError: headerless .raw
+            reader = AudioReader(path)
+            is_reliable = reader.is_reliable()
+            if is_reliable and reader.duration_s:
+                return reader
+            reader.close()
+            if is_reliable:
+                raise TwoEarsError(f"{path} holds no audio. Record or export it again.")
     from twoears_expert.formats.video import Soundtrack  # spares the others the import of PyAV
 
     return Soundtrack(path, wanted_channels)

@@ -1,6 +1,5 @@
 """Video files in: upright RGB pictures and sound, both on the clock that a player shows."""
 
-import logging
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
@@ -15,13 +14,14 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.audio import Sound
+from twoears_expert.formats.sound import Sound, repaired, warn
 
 # FFmpeg goes by content, not by name. These containers hold their own media; a playlist could name anything.
 LOCAL_ONLY = {
-    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,aac",
+    "format_whitelist": "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv,aac,mp3,flac,wav,caf",
     "protocol_whitelist": "file",
 }
+GUESSED_LENGTH = ("aac", "mp3", "wav")  # FFmpeg may only estimate theirs, from the bit rate
 LONGEST_SIDE_PX = 960
 JITTER_S = 0.015  # more than timestamps are rounded by, less than a packet of compressed sound
 CLOCK_RESET_S = 1.0
@@ -65,6 +65,8 @@ class Soundtrack(Sound):
             readable = [
                 index for index, codec in codecs.items() if codec and codec.sample_rate and codec.channels
             ]
+            if not readable and not _moving_pictures(container):
+                raise _unreadable(path)
             if not readable:
                 raise TwoEarsError(
                     f"{path} has no sound that can be read. Give a recording of it with --audio."
@@ -76,22 +78,25 @@ class Soundtrack(Sound):
         self._frames = _decode(path, index, self.duration_s)
 
     def blocks(self, block_s: float) -> Iterator[np.ndarray]:
-        count = round(block_s * self.sample_rate)
-        waiting = np.zeros((0, self.channels), np.float32)
+        return repaired(self._blocks(max(round(block_s * self.sample_rate), 1)), self)
+
+    def _blocks(self, count: int) -> Iterator[np.ndarray]:
+        waiting, length = [], 0
         for piece in self._pieces():
-            waiting = np.concatenate([waiting, piece])
-            while len(waiting) >= count:
-                block, waiting = np.split(waiting, [count])
-                yield block
-        if len(waiting):
-            yield waiting
+            waiting.append(piece)
+            if (length := length + len(piece)) >= count:
+                *blocks, rest = np.split(np.concatenate(waiting), range(count, length + 1, count))
+                yield from blocks
+                waiting, length = [rest], len(rest)
+        if length:
+            yield np.concatenate(waiting)
 
     def close(self) -> None:
         self._frames.close()
 
     def _pieces(self) -> Iterator[np.ndarray]:
         """Decoded sound, padded or trimmed wherever it would otherwise part from its timestamps."""
-        to_float = av.AudioResampler(format="fltp")
+        to_float = av.AudioResampler(format="flt")
         position = lost = 0
         for time_s, frame in self._frames:
             if (frame.sample_rate, frame.layout.nb_channels) != (self.sample_rate, self.channels):
@@ -103,13 +108,12 @@ class Soundtrack(Sound):
                 lost += gap
             for missing in range(gap, 0, -self.sample_rate):
                 yield np.zeros((min(missing, self.sample_rate), self.channels), np.float32)
-            piece = to_float.resample(frame)[0].to_ndarray().T[max(-gap, 0) :]
+            piece = to_float.resample(frame)[0].to_ndarray().reshape(-1, self.channels)[max(-gap, 0) :]
             position += max(gap, 0) + len(piece)
             yield piece
         self._warn_of_losses(lost / self.sample_rate, position / self.sample_rate)
 
     def _warn_of_losses(self, lost_s: float, end_s: float) -> None:
-        warn = logging.getLogger(__name__).warning
         if lost_s:
             warn("%.2f s of the sound in %s is damaged or missing, and counts as silence.", lost_s, self.path)
         if end_s < self.duration_s - EARLY_END_S:
@@ -133,13 +137,21 @@ def _moving_pictures(container: InputContainer) -> list[av.VideoStream]:
 def _open(path: Path) -> InputContainer:
     if not path.is_file():
         raise TwoEarsError(f"There is no video file {path}. Check the path.")
+    with path.open("rb") as file:
+        is_wav = file.read(12).endswith(b"WAVE")  # which comes here only if its header is wrong
     try:
-        return av.open(f"file:{path}", container_options=LOCAL_ONLY)
+        return av.open(
+            f"file:{path}", container_options=LOCAL_ONLY | {"ignore_length": "1"} if is_wav else LOCAL_ONLY
+        )
     except av.FFmpegError as error:
-        raise TwoEarsError(
-            f"Cannot read {path} as sound or video: it is damaged, a playlist or another kind of file. "
-            "Copy it again, or export it as MP4."
-        ) from error
+        raise _unreadable(path) from error
+
+
+def _unreadable(path: Path) -> TwoEarsError:
+    return TwoEarsError(
+        f"Cannot read {path} as sound or video: it is cut off, damaged, a playlist or another kind of file. "
+        "Copy it again, or export it as WAV, FLAC or MP4."
+    )
 
 
 def _start_s(container: InputContainer) -> float:
@@ -147,11 +159,16 @@ def _start_s(container: InputContainer) -> float:
 
 
 def _duration_s(container: InputContainer) -> float:
-    if container.duration:
-        return container.duration / av.time_base
-    # A live recording, such as a browser's, does not state its length.
-    ends_s = ((each.pts + (each.duration or 1)) * each.time_base for each in _packets(container) if each.pts)
-    return float(max(ends_s, default=0)) - _start_s(container)
+    stated_s = (container.duration or 0) / av.time_base  # a live recording, such as a browser's, states none
+    if stated_s and container.format.name not in GUESSED_LENGTH:
+        return stated_s
+    ends_s = (
+        (each.pts + (each.duration or 1)) * each.time_base
+        for each in _packets(container)
+        if each.pts is not None
+    )
+    found_s = float(max(ends_s, default=0)) - _start_s(container)
+    return max(found_s, stated_s) if container.format.name == "mp3" else found_s  # it may be cut off
 
 
 def _packets(container: InputContainer, *streams: int) -> Iterator[Any]:
@@ -182,4 +199,4 @@ def _decode(path: Path, index: int, duration_s: float) -> Generator[tuple[float,
                 decoded = True
                 yield time_s, frame
     if not decoded:
-        raise TwoEarsError(f"None of the {kind} in {path} can be decoded. Export it again as MP4.")
+        raise TwoEarsError(f"None of the {kind} in {path} can be decoded. Copy or export it again.")

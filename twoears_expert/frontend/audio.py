@@ -35,6 +35,8 @@ def checked_audio(audio: ArrayLike) -> np.ndarray:
         raise TwoEarsError(f"Audio must be an array of real numbers, not of {samples.dtype}.")
     if samples.ndim != 2 or samples.shape[1] != 2:
         fix = " Pass audio.T." if samples.ndim == 2 and len(samples) == 2 else ""
+        if samples.ndim and samples.shape[1:] in ((), (1,)):
+            fix = " Give mono to both ears: np.column_stack([audio, audio])."
         raise TwoEarsError(f"Audio must have shape (samples, 2), left ear first, not {samples.shape}.{fix}")
     if samples.size and not -LOUDEST_SAMPLE <= float(samples.min()) <= float(samples.max()) <= LOUDEST_SAMPLE:
         if np.isfinite(samples).all():

@@ -1,4 +1,4 @@
-"""A two-channel recording, streamed from disk."""
+"""A recording, streamed from disk."""
 
 from pathlib import Path
 
@@ -22,11 +22,14 @@ class Recording(World):
         self.files = [Path(file) for file in (ears.path, yaw) if file]
         self._head_track = recorded_track(Path(yaw), self.duration_s) if yaw else None
         self._blocks = self._reader.blocks(BLOCK_S)
+        self._full_scale = self._reader.full_scale()
         self._position = 0
 
     def read(self) -> Block | None:
         if (audio := next(self._blocks, None)) is None:
             return None
+        if self._full_scale != 1:
+            audio = (audio.astype(float) / self._full_scale).astype(np.float32)
         start, self._position = self._position, self._position + len(audio)
         if self._head_track is None:
             return Block(audio, 0.0)
