@@ -1,12 +1,16 @@
 """A stored run, and the questions that it answers. See docs/python.md."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.output import check_writable
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.inquiry import trace
-from twoears_expert.inquiry.answers import Answer, ask
+from twoears_expert.inquiry.answers import Answer, ask, posted_stays
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.explanation import Explanation
 from twoears_expert.inquiry.record import Record
@@ -41,6 +45,28 @@ class Run:
     @property
     def finished(self) -> bool:
         return bool(self.record.file.about.get("finished"))
+
+    @property
+    def input_paths(self) -> dict[str, Path]:
+        """Where the input was: `path`, and perhaps `yaw` and `audio`. A live run has none."""
+        with self.record.file.checking():
+            return {
+                key: Path(name) for key, name in self.record.file.about["origin"].get("paths", {}).items()
+            }
+
+    @property
+    def recording(self) -> str:
+        """What label files call it: the input's name without its ending, or else the run's."""
+        return self.input_paths.get("path", self.path).stem
+
+    def head_track(self) -> tuple[tuple[float, float], ...]:
+        """Where the head pointed, as (time_s, azimuth_deg) with even movement between the points."""
+        record = self.record
+        points: dict[float, float] = {}
+        with record.file.checking():
+            for stay in posted_stays(record, record.file.of_types(["head_still", "head_turning"])):
+                points |= dict.fromkeys([stay.first.time_s, stay.last.time_s], float(stay.values[0]))
+        return tuple(sorted(points.items())) or ((0.0, 0.0),)
 
     def scene(self, at: float | None = None) -> Scene:
         return self.record.scene(self._tick(at))
@@ -116,6 +142,12 @@ class Run:
 
         return sweep(self, (change or Change()) + Change.of(**changes), setting, low, high, goal)
 
+    def check_output(self, path: Path, overwrite: bool) -> None:
+        """Refuse a path that cannot be written, or that would cost the run or its input."""
+        if path.resolve() in {own.resolve() for own in (self.path, *self.input_paths.values())}:
+            raise TwoEarsError(f"{path} is the run itself, or its input. Choose another name.")
+        check_writable(path, overwrite)
+
     def close(self) -> None:
         self.record.file.close()
 
@@ -127,3 +159,23 @@ class Run:
 
     def _tick(self, at: float | None) -> Tick | None:
         return None if at is None else self.record.tick_at(at)
+
+
+RunLike = Run | Path | str
+
+
+@contextmanager
+def opened(run: RunLike) -> Iterator[Run]:
+    """Closes only what it has opened itself."""
+    if isinstance(run, Run):
+        yield run
+    else:
+        with open_run(run) as own:
+            yield own
+
+
+def run_files(folder: Path) -> list[Path]:
+    """The runs at any depth in a folder, in name order."""
+    if not (found := sorted(path for path in folder.rglob("[!.]*.run") if path.is_file())):
+        raise TwoEarsError(f"There are no .run files in {folder}. Make them with `twoears run`.")
+    return found

@@ -1,8 +1,10 @@
 """The values of a setting at which the outcome of a run flips."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from math import floor, log10
+from typing import TypeVar
 
 from twoears_expert.blackboard import Value
 from twoears_expert.blackboard.facts import tidy
@@ -12,10 +14,12 @@ from twoears_expert.inquiry.differences import scene_differences
 from twoears_expert.inquiry.explanation import Explanation, Line
 from twoears_expert.inquiry.run import Run
 from twoears_expert.inquiry.what_if import WhatIf
-from twoears_expert.reasoning.settings import Span, find_setting
+from twoears_expert.reasoning.settings import Setting, Span, find_setting
 
 FIRST_STEPS = 8  # an outcome that lies wholly between two of these values can be missed
 MOST_TRIALS = 60
+
+Trial = TypeVar("Trial")
 
 
 @dataclass(frozen=True)
@@ -57,22 +61,29 @@ class Sweep:
         return str(self.explanation())
 
 
-def sweep(original: Run, change: Change, name: str, low: object, high: object, goal: str | None) -> Sweep:
-    """The outcome is the scene but for slight shifts or, with a `goal`, whether that ever holds."""
-    setting = find_setting(
-        change.applied_to(original.record.setup)[0].knowledge(run_python=False).settings, name
-    )
+def setting_of(run: Run, change: Change, name: str) -> Setting:
+    return find_setting(change.applied_to(run.record.setup)[0].knowledge(run_python=False).settings, name)
+
+
+def explore(
+    setting: Setting,
+    low: object,
+    high: object,
+    trial: Callable[[Value], Trial],
+    look_between: Callable[[Trial, Trial], bool],
+) -> dict[float, Trial]:
+    """Trials at even steps, and then half way between neighbours for as long as that is worth a look."""
     start, end = setting.checked(low), setting.checked(high)
     if isinstance(start, str) or isinstance(end, str) or start >= end:
         raise TwoEarsError(f"A sweep runs from a lower number to a higher one, not from {low} to {high}.")
     whole = all(choice.whole for choice in setting.choices if isinstance(choice, Span))
     decimals = 0 if whole else max(2 - floor(log10(end - start) + 0.5), 0)  # about a hundredth of the span
-    trials: dict[float, _Trial] = {}
+    trials: dict[float, Trial] = {}
 
     def try_value(value: float) -> None:
         value = min(max(round(value, decimals), start), end)
         if value not in trials:
-            trials[value] = _Trial(WhatIf(original, change + Change({name: value})), goal)
+            trials[value] = trial(tidy(value))
 
     for step in range(FIRST_STEPS + 1):
         try_value(start + (end - start) * step / FIRST_STEPS)
@@ -80,8 +91,20 @@ def sweep(original: Run, change: Change, name: str, low: object, high: object, g
     while tried < len(trials) < MOST_TRIALS:
         tried = len(trials)
         for before, after in pairwise(sorted(trials)):
-            if not trials[before].is_like(trials[after]):
+            if look_between(trials[before], trials[after]):
                 try_value((before + after) / 2)
+    return trials
+
+
+def sweep(original: Run, change: Change, name: str, low: object, high: object, goal: str | None) -> Sweep:
+    """The outcome is the scene but for slight shifts or, with a `goal`, whether that ever holds."""
+    trials = explore(
+        setting_of(original, change, name),
+        low,
+        high,
+        lambda value: _Trial(WhatIf(original, change + Change({name: value})), goal),
+        lambda before, after: not before.is_like(after),
+    )
     values = sorted(trials)
     firsts = [0, *(n for n in range(1, len(values)) if not trials[values[n - 1]].is_like(trials[values[n]]))]
     stretches = [

@@ -1,0 +1,1 @@
+"""The label files that other tools read and write. See docs/scoring.md."""
