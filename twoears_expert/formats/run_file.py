@@ -2,36 +2,34 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from twoears_expert.blackboard import Fact, Posting
-from twoears_expert.blackboard.facts import MAX_FIELDS
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.output import check_writable
+from twoears_expert.formats.run_schema import (
+    APPLICATION_ID,
+    ARGS,
+    FACTS_VIEW,
+    FORMAT_VERSION,
+    LONG_STAY,
+    LONG_STAYS,
+    NO_ARGS,
+    OPEN_SPAN,
+    SCHEMA,
+    packed,
+)
 
-APPLICATION_ID = 0x32456172  # "2Ear"
-FORMAT_VERSION = 1
 TICKS_PER_WRITE = 10
-LONG_STAY = 512  # in ids: longer stays are indexed, and shorter ones are found by their id
+PATIENCE_MS = 60_000  # with a reader, when a write cannot be put off
+READ_CACHE_KB = 32_000
 
-_ARGS = ", ".join(f"arg{number}" for number in range(1, MAX_FIELDS + 1))
-_IS_LONG = f"(ended IS NULL OR ended - id > {LONG_STAY})"
-_SCHEMA = f"""
-    PRAGMA application_id = {APPLICATION_ID};
-    PRAGMA user_version = {FORMAT_VERSION};
-    CREATE TABLE about (key TEXT PRIMARY KEY, json TEXT NOT NULL);
-    CREATE TABLE ticks (
-        tick INTEGER PRIMARY KEY, time_s REAL, proved_id INTEGER, last_id INTEGER, events TEXT);
-    CREATE TABLE facts (
-        id INTEGER PRIMARY KEY, ended INTEGER, time_s REAL, producer TEXT, parents TEXT, name TEXT, {_ARGS});
-    CREATE INDEX facts_by_name ON facts (name);
-    CREATE INDEX long_stays ON facts (ended) WHERE {_IS_LONG};
-    CREATE TABLE input (tick INTEGER PRIMARY KEY, audio BLOB, head_deg BLOB);
-"""
-_NO_ARGS = (None,) * MAX_FIELDS
+_DESCRIBE = "INSERT OR REPLACE INTO about VALUES (?, ?)"
 
 
 class Tick(NamedTuple):
@@ -42,17 +40,26 @@ class Tick(NamedTuple):
     events: str  # what the sources that hear the input raised, as SOURCE or SOURCE:EVENT
 
 
+def annotate_run(path: Path, key: str, value: Any) -> None:
+    with _writing(path), closing(sqlite3.connect(path)) as database, database:
+        database.execute("PRAGMA synchronous = OFF")
+        database.execute(_DESCRIBE, [key, json.dumps(value)])
+
+
 class RunWriter:
     """A run that replaces a file is written beside it, and takes its place only when finished."""
 
     def __init__(self, path: Path, overwrite: bool) -> None:
         check_writable(path, overwrite)
-        self._path = path
-        self._scratch = path.with_name(f"{path.name}.partial") if path.exists() else path
-        self._scratch.unlink(missing_ok=True)
-        with self._errors():
-            self._database = sqlite3.connect(self._scratch, check_same_thread=False)
-            self._database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
+        self._path = self._scratch = path
+        if path.exists():
+            self._scratch = path.with_name(f"{path.name}.partial")
+            self._scratch.unlink(missing_ok=True)
+        with _writing(self._scratch):
+            self._database = sqlite3.connect(self._scratch, timeout=0, check_same_thread=False)
+            self._database.executescript(f"PRAGMA synchronous = OFF; BEGIN; {SCHEMA} COMMIT;")
+        self._codes: defaultdict[str, int] = defaultdict(count().__next__)
+        self._codes_written = 0
         self._about: dict[str, str] = {}
         self._ticks: list[Tick] = []
         self._new: list[Posting] = []
@@ -66,56 +73,72 @@ class RunWriter:
         self._input.append((tick, audio, head_deg))
 
     def add_tick(self, tick: Tick, postings: list[Posting]) -> None:
-        self._ticks.append(tick)
         self._new += postings
-        if len(self._ticks) >= TICKS_PER_WRITE:
-            self.write()
-
-    def write(self) -> None:
-        """Commit the ticks added so far."""
-        with self._errors(), self._database as database:
-            database.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", self._about.items())
-            database.executemany("INSERT INTO ticks VALUES (?, ?, ?, ?, ?)", self._ticks)
-            database.executemany(
-                f"INSERT INTO facts VALUES ({', '.join('?' * (6 + MAX_FIELDS))})", map(_row, self._new)
-            )
-            database.executemany(
-                "UPDATE facts SET ended = ? WHERE id = ?", [(p.ended, p.id) for p in self._open if p.ended]
-            )
-            database.executemany("INSERT INTO input VALUES (?, ?, ?)", self._input)
-        self._open = [posting for posting in (*self._open, *self._new) if posting.ended is None]
-        self._about, self._ticks, self._new, self._input = {}, [], [], []
+        self._ticks.append(tick)
+        if tick.tick % TICKS_PER_WRITE == 0:
+            with _writing(self._scratch):
+                try:
+                    self._commit()
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:  # a reader must not hold up the ears
+                        raise
 
     def close(self, finished: bool) -> None:
         self.describe({"finished": finished})
-        self.write()
-        self._database.close()
-        if finished:
+        with _writing(self._scratch), closing(self._database):
+            self._database.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
+            self._commit()
+        if finished and self._scratch != self._path:
+            # A journal left by a killed run of this name would be rolled back into the new one.
+            self._path.with_name(f"{self._path.name}-journal").unlink(missing_ok=True)
             self._scratch.replace(self._path)
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            raise TwoEarsError(
-                f"Cannot write {self._scratch}: {error}. Check the disk and the folder."
-            ) from error
+    def _commit(self) -> None:
+        """Write all that was added, or none of it. Repeating it after an interruption does no harm."""
+        with self._database as database:
+            database.execute("BEGIN EXCLUSIVE")
+            database.executemany(_DESCRIBE, self._about.items())
+            database.executemany("INSERT OR IGNORE INTO ticks VALUES (?, ?, ?, ?, ?)", self._ticks)
+            database.executemany(
+                "UPDATE stays SET span = ? - id WHERE id = ?",
+                [(p.ended, p.id) for p in self._open if p.ended],
+            )
+            database.executemany(
+                f"INSERT OR IGNORE INTO stays VALUES ({', '.join('?' * (6 + len(ARGS)))})", self._rows()
+            )
+            database.executemany(
+                "INSERT OR IGNORE INTO words (word, code) VALUES (?, ?)",
+                list(self._codes.items())[self._codes_written :],
+            )
+            database.executemany("INSERT OR IGNORE INTO input VALUES (?, ?, ?)", self._input)
+        self._codes_written = len(self._codes)
+        self._open = [posting for posting in (*self._open, *self._new) if posting.ended is None]
+        self._about, self._ticks, self._new, self._input = {}, [], [], []
+
+    def _rows(self) -> Iterator[tuple[Any, ...]]:
+        codes = self._codes
+        for posting in self._new:
+            name, args = posting.fact
+            yield (
+                posting.id,
+                OPEN_SPAN if posting.ended is None else posting.ended - posting.id,
+                packed(posting.time_s),
+                codes[posting.producer],
+                " ".join(map(str, posting.parents)) if posting.parents else "",
+                codes[name],
+                *map(packed, args),
+                *NO_ARGS[len(args) :],
+            )
 
 
-def _row(posting: Posting) -> tuple[Any, ...]:
-    name, args = posting.fact
-    parents = " ".join(map(str, posting.parents))
-    return (
-        posting.id,
-        posting.ended,
-        posting.time_s,
-        posting.producer,
-        parents,
-        name,
-        *args,
-        *_NO_ARGS[len(args) :],
-    )
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise TwoEarsError(
+            f"Cannot write {path}: {error}. Check the disk and the folder. What was written before is kept."
+        ) from error
 
 
 class RunReader:
@@ -130,8 +153,11 @@ class RunReader:
             self._database = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw", uri=True, check_same_thread=False
             )
-            self._database.executescript("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF;")
-            self._check_format()
+            self._database.execute("PRAGMA trusted_schema = OFF")
+            self._version = self._checked_version()
+            if self._version > 1:
+                self._database.execute(f"CREATE TEMP {FACTS_VIEW}")  # hides the file's own, which never runs
+            self._database.executescript(f"PRAGMA query_only = ON; PRAGMA cache_size = -{READ_CACHE_KB};")
             self.about = {key: json.loads(text) for key, text in self._rows("SELECT key, json FROM about")}
             self.ticks = list(map(Tick._make, self._rows("SELECT * FROM ticks ORDER BY tick")))
 
@@ -141,13 +167,14 @@ class RunReader:
     def postings(
         self, where: str = "1", parameters: Sequence[Any] = (), order: str = "id"
     ) -> Iterator[Posting]:
-        for id_, ended, time_s, producer, parents, name, *args in self._rows(
-            f"SELECT * FROM facts WHERE {where} ORDER BY {order}", parameters
-        ):
-            fact = Fact(name, tuple(args[: args.index(None)] if args[-1] is None else args))
-            yield Posting(
-                id_, fact, time_s, producer, tuple(map(int, parents.split())) if parents else (), ended
-            )
+        query = f"SELECT *, NULL FROM facts WHERE {where} ORDER BY {order}"  # a NULL ends the arguments
+        with self.checking():
+            for row in self._database.execute(query, parameters):
+                id_, ended, time_s, producer, parents, name = row[:6]
+                fact = tuple.__new__(Fact, (name, row[6 : row.index(None, 6)]))  # twice as fast as Fact()
+                yield Posting(
+                    id_, fact, time_s, producer, tuple(map(int, parents.split())) if parents else (), ended
+                )
 
     def posting(self, id_: int) -> Posting | None:
         return next(self.postings("id = ?", [id_]), None)
@@ -161,23 +188,19 @@ class RunReader:
         recent = self.postings(
             "id BETWEEN ? AND ? AND (ended IS NULL OR ended > ?)", [id_ - LONG_STAY, id_, id_]
         )
-        long_ids = (
-            "SELECT id FROM facts INDEXED BY long_stays "
-            f"WHERE {_IS_LONG} AND +id < ?1 AND (ended IS NULL OR ended > ?2)"
-        )
-        return [*self.postings(f"id IN ({long_ids})", [id_ - LONG_STAY, id_]), *recent]
+        return [*self.postings(f"id IN ({LONG_STAYS[self._version]})", [id_ - LONG_STAY, id_]), *recent]
 
     def extremes(self, where: str, parameters: Sequence[Any], arguments: Iterable[int]) -> Iterator[int]:
         """Among some facts, the ids of the first, the last, and those in which these arguments peak."""
-        for aim in ("min(id)", "max(id)", *(f"max(arg{number})" for number in arguments)):
-            ((id_, extreme),) = self._rows(f"SELECT id, {aim} FROM facts WHERE {where}", parameters)
-            if extreme is None:
-                return
-            yield id_
+        for order in ("id", "id DESC", *(f"arg{number} DESC, id" for number in arguments)):
+            for (id_,) in self._rows(
+                f"SELECT id FROM facts WHERE {where} ORDER BY {order} LIMIT 1", parameters
+            ):
+                yield id_
 
     def contents(self, where: str) -> Iterator[tuple[Any, ...]]:
         """Each fact's time, type and arguments: what two runs can be compared by."""
-        return self._rows(f"SELECT time_s, name, {_ARGS} FROM facts WHERE {where} ORDER BY id")
+        return self._rows(f"SELECT time_s, name, {', '.join(ARGS)} FROM facts WHERE {where} ORDER BY id")
 
     def words(self) -> set[str]:
         """The producers, and the names and ids that facts are about."""
@@ -202,15 +225,16 @@ class RunReader:
         with self.checking():
             yield from self._database.execute(query, parameters)
 
-    def _check_format(self) -> None:
+    def _checked_version(self) -> int:
         (application,), (version,) = (
             next(self._rows(f"PRAGMA {name}")) for name in ("application_id", "user_version")
         )
-        kinds = {kind for (kind,) in self._rows("SELECT type FROM sqlite_master")}
-        if application != APPLICATION_ID or not kinds <= {"table", "index"}:
-            raise ValueError("it does not have a run's layout")
-        if version != FORMAT_VERSION:
+        if application == APPLICATION_ID and version not in LONG_STAYS:
             raise TwoEarsError(
-                f"{self.path} has format version {version}, but this release reads {FORMAT_VERSION}. "
+                f"{self.path} has format version {version}, but this release reads up to {FORMAT_VERSION}. "
                 "Upgrade it."
             )
+        code = set(self._rows("SELECT type, name FROM sqlite_master WHERE type NOT IN ('table', 'index')"))
+        if application != APPLICATION_ID or code != ({("view", "facts")} if version > 1 else set()):
+            raise ValueError("it does not have a run's layout")
+        return version

@@ -32,6 +32,8 @@ class Record:
     def __init__(self, path: Path) -> None:
         self.file = file = RunReader(path)
         self.ticks = file.ticks
+        if not self.ticks:
+            raise NothingHeardError(f"{path} was stopped before anything was heard. Make the run again.")
         with file.checking():
             self.setup = Setup.from_data(file.about["setup"])
             self.settings = {name: tidy(value) for name, value in file.about["settings"].items()}
@@ -39,8 +41,6 @@ class Record:
             self._last_ids = [int(tick.last_id) for tick in self.ticks]
             self._times_s = [float(tick.time_s) for tick in self.ticks]
             self.knowledge: Knowledge = self.setup.knowledge(run_python=False)
-        if not self.ticks:
-            raise NothingHeardError(f"{path} was stopped before anything was heard. Make the run again.")
 
     def goal(self, text: str) -> Goal:
         """A user's own models may have taught labels that the taxonomy lacks."""

@@ -16,7 +16,7 @@ class Recorder:
         self._assembly = assembly
         self._revision = assembly.system.revision
         self._rewired = False
-        self._sensors: dict[str, Any] = {}
+        self._outline: object = None
         knowledge = assembly.knowledge
         self.writer.describe(
             {
@@ -27,7 +27,6 @@ class Recorder:
             }
         )
         self._describe_sensors()
-        self.writer.write()
 
     def before_tick(self) -> None:
         """Note the first change that the calling program makes to the system: no what-if can repeat it."""
@@ -44,21 +43,27 @@ class Recorder:
             assembly.prolog.proved_id if (assembly.prolog.name, FIRED) in events else board.next_id - 1
         )
         self._describe_sensors()
-        self.writer.add_tick(Tick(self.ticks, board.time_s, proved_id, board.next_id - 1, heard), postings)
+        tick = Tick(self.ticks, board.time_s, proved_id, board.next_id - 1, heard)
         self._revision = assembly.system.revision
         self.ticks += 1
+        self.writer.add_tick(tick, postings)
 
     def _describe_sensors(self) -> None:
         footprints = self._assembly.system.footprints
-        sensors = {
-            name: {
-                "fingerprint": source.fingerprint,
-                "settings": sorted(footprints[name].settings),
-                "facts": sorted(footprints[name].facts),
-                "uses_history": footprints[name].uses_history,
+        sensors = [(name, one.fingerprint, footprints[name]) for name, one in self._assembly.sensors.items()]
+        # Footprints only grow, so their sizes tell whether they have changed.
+        outline = [
+            (mark, len(read.settings), len(read.facts), read.uses_history) for _, mark, read in sensors
+        ]
+        if outline != self._outline:
+            self._outline = outline
+            described = {
+                name: {
+                    "fingerprint": fingerprint,
+                    "settings": sorted(read.settings),
+                    "facts": sorted(read.facts),
+                    "uses_history": read.uses_history,
+                }
+                for name, fingerprint, read in sensors
             }
-            for name, source in self._assembly.sensors.items()
-        }
-        if sensors != self._sensors:
-            self._sensors = sensors
-            self.writer.describe({"sensors": sensors})
+            self.writer.describe({"sensors": described})
