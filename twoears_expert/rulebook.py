@@ -148,7 +148,7 @@ class Actions:
     def recall(self, facts: Description) -> list[dict[str, Any]]:
         """The fields of every fact that holds now and fits the description."""
         pattern, fields = self._pattern(facts), self._board.types[facts.name].fields
-        found = filter(pattern.matches, self._board.given([facts.name]))
+        found = filter(pattern.matches, (posting.fact for posting in self._board.postings(facts.name)))
         return [dict(zip(fields, one.args, strict=True)) for one in found]
 
     def withdraw(self, beliefs: Description) -> None:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 from hypothesis import given, settings
@@ -62,8 +62,8 @@ def brute_force(programs, memory):
 )
 def test_the_agenda_holds_what_a_brute_force_matcher_finds(programs, memories):
     agenda = Agenda([rule(*present, *map(NOT, absent))(print) for present, absent in programs], TYPES)
-    for memory in memories:
-        agenda.hold(memory)
+    for before, memory in pairwise([[], *memories]):
+        agenda.change(dict.fromkeys(before, False) | dict.fromkeys(memory, True))
     found = [activation[:2] for activation in iter(agenda.pop, None)]
     assert sorted(found) == sorted(brute_force(programs, memories[-1]))
     assert [position for position, _ in found] == sorted(position for position, _ in found)
@@ -88,6 +88,36 @@ def test_conclusions_follow_changes_even_round_circles(graphs):
         assert {fact.args[0] for fact in prover.conclusions["stuck"]} == {
             a for a, _ in edges if (a, a) not in paths
         }
+
+
+KNOTTY = r"""
+:- new_fact(measurement, p(x, y), ""). :- new_fact(measurement, q(x, y), "").
+:- new_fact(measurement, r(x, y), "").
+:- new_fact(event, a(x), ""). :- new_fact(event, b(x, y), ""). :- new_fact(event, c(x, y), "").
+gap(X, Y, Gap) :- Gap is abs(X - Y) / 3.
+same(X, X).
+chosen(X, Y) :- ( p(X, Y) -> true ).
+linked(X, Y) :- p(X, Y).
+linked(X, Z) :- q(X, Y), Y > X, linked(Y, Z).
+small(X) :- X < 2, \+ r(X, _).
+a(X) :- ( chosen(X, _) ; q(_, X) ), not(r(X, X)).
+a(X) :- p(X, Y), same(X, Y), forall(q(X, Z), small(Z)).
+b(X, Gap) :- once(linked(X, Y)), gap(X, Y, Gap), gap(1, 1, 0).
+b(X, Count) :- a(X), aggregate_all(count, ( linked(X, Y), \+ a(Y) ), Count).
+c(X, Sum) :- r(X, _), findall(Y, ( b(_, Y) ; chosen(_, Y) ), Ys), include(small, Ys, Few), sum_list(Few, Sum).
+c(X, Y) :- setof(One, Other^linked(One, Other), [X|_]), ( once(q(X, Y)) ; Y = none ).
+"""
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(facts, unique=True, max_size=9), min_size=1, max_size=4))
+def test_the_quick_copies_of_clauses_conclude_what_they_do_as_written(memories):
+    quick, as_written = (Prover(knowledge_of(KNOTTY + ending), {}) for ending in ("", "% another module"))
+    as_written.knowledge.call("take_held")
+    for memory in memories:
+        quick.hold(memory)
+        as_written.hold(memory)
+        assert quick.conclusions == as_written.conclusions
 
 
 @given(

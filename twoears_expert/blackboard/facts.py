@@ -18,13 +18,16 @@ LARGEST_NUMBER = 1e15
 
 def tidy(value: object) -> Value:
     """One spelling per value, so that 30.0 is 30 and 0.1 + 0.2 is 0.3 in both engines."""
-    if type(value) is not float:
-        if isinstance(value, bool):
-            return str(value).lower()
-        if isinstance(value, str):
-            return str(value)
-        if not isinstance(value, Real):
-            raise TwoEarsError(f"A fact holds numbers and text only, not {value!r}.")
+    if type(value) is float:
+        # Most have been rounded already, and rounding to decimals is slow.
+        if -1e9 < value < 1e9 and (value * 1e6 + 0.5) // 1 / 1e6 == value:
+            return int(value) if value.is_integer() else value
+    elif type(value) is str:
+        return value
+    elif isinstance(value, (bool, str)):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    elif not isinstance(value, (int, float, Real)):
+        raise TwoEarsError(f"A fact holds numbers and text only, not {value!r}.")
     number = round(float(value), DECIMALS)
     if not (isfinite(number) and abs(number) < LARGEST_NUMBER):
         raise TwoEarsError(f"A fact cannot hold {number}: numbers stay below {LARGEST_NUMBER:g}.")
@@ -37,7 +40,7 @@ class Fact(NamedTuple):
 
     @staticmethod
     def of(name: str, *args: object) -> "Fact":
-        return Fact(name, tuple(map(tidy, args)))
+        return Fact(name, tuple([tidy(arg) for arg in args]))
 
 
 class Pattern(NamedTuple):

@@ -25,8 +25,9 @@ class History:
     def add(self, category: Hashable, item: Any, time_s: float, append: bool = False) -> None:
         """Store `item` in place of, or with `append` beside, what that moment already holds."""
         entries = self._entries[category]
-        index = bisect_left(entries, time_s, key=_time_s)
-        if index == len(entries) or entries[index].time_s != time_s:
+        is_newest = not entries or entries[-1].time_s < time_s
+        index = len(entries) if is_newest else bisect_left(entries, time_s, key=_time_s)
+        if is_newest or entries[index].time_s != time_s:
             entries.insert(index, Entry(time_s, [item]))
         elif append:
             entries[index].items.append(item)
@@ -48,6 +49,15 @@ class History:
     def next(self, category: Hashable, time_s: float) -> Entry | None:
         """The oldest entry after `time_s`."""
         return next(iter(self.block(category, time_s)), None)
+
+    def since(self, category: Hashable, after_s: float) -> list[Any]:
+        """The items after `after_s`, oldest first. It is quick when they are few."""
+        items: list[Any] = []
+        for time_s, newer in reversed(self._entries[category]):
+            if time_s <= after_s:
+                break
+            items[:0] = newer
+        return items
 
     def block(self, category: Hashable, after_s: float, until_s: float = float("inf")) -> list[Entry]:
         """The entries after `after_s`, up to and including `until_s`."""

@@ -71,12 +71,9 @@ class KnowledgeSource(ABC):
 
     def features(self) -> dict[str, np.ndarray]:
         """For each request, the frames that have come since this source last asked, as one array."""
-        history, since_s = self.system.board.history, self._asked_s
-        self._asked_s = self.time_s
-        return {
-            key: _joined([chunk for entry in history.block(request, since_s) for chunk in entry.items])
-            for key, request in self.requests.items()
-        }
+        board = self.system.board
+        since_s, self._asked_s = self._asked_s, board.time_s
+        return {key: _joined(board.history.since(request, since_s)) for key, request in self.requests.items()}
 
     def setting(self, name: str) -> Any:
         self.system.footprints[self.name].settings.add(name)
@@ -93,7 +90,7 @@ class KnowledgeSource(ABC):
 
     def state(self, facts: Iterable[Fact], parents: Iterable[Posting] = ()) -> None:
         """Replace all that this source has said by `facts`, which rest on `parents`."""
-        self.system.board.state(self.name, dict.fromkeys(facts, tuple(parent.id for parent in parents)))
+        self.system.board.state(self.name, dict.fromkeys(facts, tuple([parent.id for parent in parents])))
 
     def notify(self, event: str, data: Value | None = None) -> None:
         if event not in self.events:

@@ -43,7 +43,8 @@ class Binding(NamedTuple):
         )
 
 
-class Pending(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Pending:
     sink: str
     trigger: Trigger
 
@@ -147,15 +148,13 @@ class BlackboardSystem:
         return {request for source in self.sources.values() for request in source.requests.values()}
 
     def notify(self, source: str, event: str, data: Any = None) -> None:
-        self._raised.append((source, event))
-        trigger = Trigger(source, event, self.board.time_s, data)
-        for binding in self._bindings[source, event]:
-            self.agenda = [
-                entry
-                for entry in self.agenda
-                if entry.sink != binding.sink or not binding.replaces(entry.trigger, trigger)
-            ]
-            self.agenda.append(Pending(binding.sink, trigger))
+        self._raised.append(key := (source, event))
+        agenda, trigger = self.agenda, Trigger(source, event, self.board.time_s, data)
+        for binding in self._bindings[key]:
+            for entry in agenda[:]:
+                if entry.sink == binding.sink and binding.replaces(entry.trigger, trigger):
+                    agenda.remove(entry)
+            agenda.append(Pending(binding.sink, trigger))
 
     def run(self) -> list[tuple[str, str]]:
         """Raise AGENDA_EMPTY, then run sources until none can. Returns the (source, event) pairs raised.
@@ -169,10 +168,10 @@ class BlackboardSystem:
         return self._raised
 
     def _run_next(self) -> bool:
-        for entry in sorted(self.agenda, key=lambda entry: -self.priority(entry.sink)):
+        agenda = self.agenda
+        for entry in sorted(agenda, key=self._urgency, reverse=True) if agenda[1:] else agenda[:]:
             source = self.sources[entry.sink]
-            rested_s = self.board.time_s - self._last_run_s.get(entry.sink, -inf)
-            if rested_s + _CLOCK_SLACK_S < 1 / source.max_rate_hz:
+            if source.max_rate_hz < inf and self._is_resting(source):
                 continue
             readiness = source.precondition(entry.trigger)
             if readiness is Readiness.WAIT:
@@ -182,6 +181,13 @@ class BlackboardSystem:
                 self._execute(source, entry.trigger)
                 return True
         return False
+
+    def _urgency(self, entry: Pending) -> int:
+        return self.priority(entry.sink)
+
+    def _is_resting(self, source: KnowledgeSource) -> bool:
+        rested_s = self.board.time_s - self._last_run_s.get(source.name, -inf)
+        return rested_s + _CLOCK_SLACK_S < 1 / source.max_rate_hz
 
     def _execute(self, source: KnowledgeSource, trigger: Trigger) -> None:
         if len(self._raised) > MAX_RUNS_AT_ONCE:

@@ -3,7 +3,8 @@
 import collections
 import collections.abc
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
@@ -26,8 +27,9 @@ def _importing_experta() -> Iterator[None]:
 
 with _importing_experta():
     import experta
-    from experta.abstract import Strategy
-    from experta.matchers.rete.nodes import BusNode
+    from experta.abstract import Matcher, Strategy
+    from experta.matchers.rete.check import SameContextCheck, WhereCheck
+    from experta.matchers.rete.nodes import ConflictSetNode, NotNode, OrdinaryMatchNode, WhereNode
     from experta.matchers.rete.token import Token
 
 
@@ -51,35 +53,84 @@ class TotalOrder(Strategy):
     @staticmethod
     def _rank(activation: Any) -> tuple[Any, ...]:
         rule = activation.rule
-        return -rule.salience, rule.position, *(activation.context[key].__factid__ for key in rule.captures)
+        return -rule.salience, rule.position, *(activation.context[key] for key in rule.captures)
 
 
-class _SortingBus(BusNode):
-    """Hands a fact to the tests of its own type. experta's bus copies it to those of every type."""
+class _Entrance:
+    """Tests a fact against one condition in one step, where experta takes a node and a copy per field."""
 
-    def __init__(self, bus: Any) -> None:
-        super().__init__()
-        self.children = bus.children
-        self._by_type = {child.node.matcher.fact_type: child.callback for child in bus.children}
+    def __init__(self, fields: Mapping[str, Any], capture: str) -> None:
+        self._fields, self._capture = fields.items(), capture
+        self._callbacks: list[Callable[[Any], None]] = []
 
-    def add(self, fact: Any) -> None:
-        self._by_type[type(fact)](Token.valid(fact))
+    def add_child(self, node: Any, callback: Callable[[Any], None]) -> None:
+        self._callbacks.append(callback)
 
-    def remove(self, fact: Any) -> None:
-        self._by_type[type(fact)](Token.invalid(fact))
+    def admit(self, tag: Any, fact: Any) -> None:
+        bindings = {self._capture: fact["__factid__"]}
+        for field, wanted in self._fields:
+            value = fact[field]
+            if value != (bindings.setdefault(wanted.name, value) if type(wanted) is Variable else wanted):
+                return
+        for callback in self._callbacks:
+            callback(Token._make((tag, set(), bindings)))
+
+
+class _Rete(Matcher):
+    """experta's joins, negations, tests and conflict sets, reached only by the facts of their own types."""
+
+    def __init__(self, engine: Any) -> None:
+        super().__init__(engine)
+        self.reset()
+
+    def reset(self) -> None:
+        self._entrances: defaultdict[type, list[_Entrance]] = defaultdict(list)
+        self._outcomes = [self._wired(rule, position) for position, rule in enumerate(self.engine.rules)]
+
+    def changes(
+        self, adding: Iterable[Any] = (), deleting: Iterable[Any] = ()
+    ) -> tuple[list[Any], list[Any]]:
+        for tag, facts in (Token.TagType.INVALID, deleting), (Token.TagType.VALID, adding):
+            for fact in facts:
+                for entrance in self._entrances[type(fact)]:
+                    entrance.admit(tag, fact)
+        found = [node.get_activations() for node in self._outcomes if node.added or node.removed]
+        return [one for added, _ in found for one in added], [one for _, removed in found for one in removed]
+
+    def _wired(self, rule: Rule, position: int) -> Any:
+        # Nothing here alters a token, so each goes straight in, and not through the method that copies it.
+        last: Any = None
+        if not (rule.conditions and isinstance(rule.conditions[0], Description)):
+            last = self._entrance(experta.InitialFact, {}, "__start")
+        for place, condition in enumerate(rule.conditions):
+            if isinstance(condition, TEST):
+                node = WhereNode(WhereCheck(condition.function))
+                last.add_child(node, node._activate)
+            else:
+                wanted = condition.description if isinstance(condition, NOT) else condition
+                node = entrance = self._entrance(_fact_class(wanted.name), wanted.fields, f"__fact{place}")
+                if last:
+                    node = (OrdinaryMatchNode if wanted is condition else NotNode)(SameContextCheck())
+                    last.add_child(node, node._activate_left)
+                    entrance.add_child(node, node._activate_right)
+            last = node
+        outcome = ConflictSetNode(_marker(rule, position))
+        last.add_child(outcome, outcome._activate)
+        return outcome
+
+    def _entrance(self, kind: type, fields: Mapping[str, Any], capture: str) -> Any:
+        self._entrances[kind].append(entrance := _Entrance(fields, capture))
+        return entrance
 
 
 class _Engine(experta.KnowledgeEngine):
+    __matcher__ = _Rete
     __strategy__ = TotalOrder
 
-    def __init__(self, rules: list[Any]) -> None:
-        self._rules = rules
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
         super().__init__()
-        self.matcher.root_node = _SortingBus(self.matcher.root_node)
-        self.reset()
-
-    def get_rules(self) -> list[Any]:
-        return self._rules
+        self.facts.declare(experta.InitialFact())
 
 
 class Agenda:
@@ -87,8 +138,8 @@ class Agenda:
 
     def __init__(self, rules: Sequence[Rule], types: Mapping[str, FactType]) -> None:
         self._types = types
-        self._engine = _Engine([_compiled(rule, position) for position, rule in enumerate(rules)])
-        self._declared: dict[Fact, Any] = {}
+        self._engine = _Engine(rules)
+        self._declared: dict[Fact, int] = {}
         self._origins: dict[int, Fact] = {}
         descriptions = [c.description if isinstance(c, NOT) else c for rule in rules for c in rule.conditions]
         described = [found for found in descriptions if isinstance(found, Description)]
@@ -98,21 +149,20 @@ class Agenda:
     def wants_setting(self, name: str) -> bool:
         return any(wanted == name or not isinstance(wanted, str) for wanted in self._settings)
 
-    def hold(self, facts: Iterable[Fact]) -> None:
-        """Make working memory these facts, by difference."""
-        wanted, engine = dict.fromkeys(fact for fact in facts if fact.name in self.names), self._engine
-        if wanted.keys() == self._declared.keys():
-            return
-        for fact in [fact for fact in self._declared if fact not in wanted]:
-            del self._origins[engine.facts.retract(self._declared.pop(fact))]
-        for fact in wanted:
-            if fact not in self._declared:
-                fields = dict(zip(self._types[fact.name].fields, fact.args, strict=True))
-                self._declared[fact] = declared = engine.facts.declare(
-                    _fact_class(fact.name).from_iter(fields)
-                )
-                self._origins[declared.__factid__] = fact
-        engine.strategy.update_agenda(engine.agenda, *engine.get_activations())
+    def change(self, holding: Mapping[Fact, bool]) -> None:
+        """Bring working memory up to date with these facts, each of which holds now or does not."""
+        engine, declared = self._engine, self._declared
+        for fact, holds in holding.items():
+            if not holds and fact in declared:
+                del self._origins[engine.facts.retract(declared.pop(fact))]
+        for fact, holds in holding.items():
+            if holds and fact not in declared and fact.name in self.names:
+                twin = _fact_class(fact.name)()
+                dict.update(twin, zip(self._types[fact.name].fields, fact.args, strict=True))
+                declared[fact] = engine.facts.declare(twin).__factid__
+                self._origins[declared[fact]] = fact
+        if any(changes := engine.get_activations()):
+            engine.strategy.update_agenda(engine.agenda, *changes)
 
     def pop(self) -> Activation | None:
         """The next rule to fire. It will not fire again for the same facts."""
@@ -120,7 +170,7 @@ class Agenda:
         if activation is None:
             return None
         rule, context = activation.rule, activation.context
-        facts = tuple(self._origins[context[key].__factid__] for key in rule.captures)
+        facts = tuple(self._origins[context[key]] for key in rule.captures)
         return Activation(rule.position, facts, context)
 
 
@@ -130,28 +180,9 @@ def _fact_class(name: str) -> Any:
 
 
 @cache
-def _compiled(rule: Rule, position: int) -> Any:
-    conditions, captures = [], list[str]()
-    for condition in rule.conditions:
-        if isinstance(condition, TEST):
-            conditions.append(experta.TEST(condition.function))
-        elif isinstance(condition, NOT):
-            conditions.append(experta.NOT(_pattern(condition.description)))
-        else:
-            captures.append(f"__fact{len(captures)}")
-            conditions.append(captures[-1] << _pattern(condition))
-
-    def marker() -> None:
-        """experta rebuilds its rules, keeping only the attributes of their function."""
-
-    vars(marker).update(position=position, captures=captures)
-    start = [] if rule.conditions and isinstance(rule.conditions[0], Description) else [experta.InitialFact()]
-    return experta.Rule(*start, *conditions, salience=rule.salience)(marker)
-
-
-def _pattern(description: Description) -> Any:
-    fields = description.fields.items()
-    return _fact_class(description.name).from_iter(
-        (field, getattr(experta.MATCH, value.name) if isinstance(value, Variable) else value)
-        for field, value in fields
-    )
+def _marker(rule: Rule, position: int) -> Any:
+    """What an activation knows of its rule."""
+    marker = experta.Rule(position, salience=rule.salience)
+    places = (place for place, condition in enumerate(rule.conditions) if isinstance(condition, Description))
+    marker.position, marker.captures = position, [f"__fact{place}" for place in places]
+    return marker

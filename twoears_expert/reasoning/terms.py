@@ -19,24 +19,26 @@ class Term(NamedTuple):
         return f"{self.name}/{len(self.args)}"
 
 
+class Written(str):
+    """Text that is Prolog already."""
+
+
 def written(value: Any) -> str:
     """Prolog text that reads back as `value`, whatever a user's text holds."""
     kind = type(value)
-    if kind is int:
-        return str(value)
     if kind is float:
         text = repr(value)
         return text if "." in text else text.replace("e", ".0e")
     if kind is str:
         return _atom(value)
-    if kind is list:
-        return f"[{', '.join(map(written, value))}]"
-    if value is None:
-        return "_"
     if kind is Variable:
         return f"V_{value.name}"
-    name, args = value  # a Term, a Fact or a Pattern
-    return f"{_atom(name)}({', '.join(map(written, args))})" if args else _atom(name)
+    if isinstance(value, tuple):  # a Term, a Fact or a Pattern
+        name, args = value
+        return f"{_atom(name)}({', '.join([written(arg) for arg in args])})" if args else _atom(name)
+    if kind is int or kind is Written:
+        return str(value)
+    return "_" if value is None else f"[{', '.join(map(written, value))}]"
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
+from twoears_expert.blackboard.board import Inbox
 from twoears_expert.reasoning.agenda import Activation, Agenda
 from twoears_expert.reasoning.knowledge import Knowledge
 from twoears_expert.reasoning.problems import MISHAPS, KnowledgeError, Place, Problem, mishap
@@ -24,22 +25,27 @@ class PrologSource(KnowledgeSource):
     def __init__(self, knowledge: Knowledge) -> None:
         self.proved_id = 0  # the state of the board from which, and with which, it last concluded
         self._knowledge = knowledge
-        self._inputs = knowledge.inputs(knowledge.conclusions)
+        self._posted: dict[str, dict[Fact, None]] = {}
 
     @cached_property
     def prover(self) -> Prover:
         return Prover(self._knowledge, self.system.board.settings)
 
+    @cached_property
+    def _inbox(self) -> Inbox:
+        return self.system.board.subscribe(self._knowledge.inputs(self._knowledge.conclusions), self.name)
+
     def execute(self, trigger: Trigger) -> None:
         board, prover = self.system.board, self.prover
-        before = dict(prover.conclusions)
-        for name in prover.hold(board.given(self._inputs, besides=self.name), board.hidden):
-            old, new = before.get(name, ()), prover.conclusions[name]
+        for name in prover.change(self._inbox.take(), board.hidden):
+            old, new = self._posted.get(name, ()), dict.fromkeys(prover.conclusions[name])
+            self._posted[name] = new
             for fact in old:
                 if fact not in new:
                     board.withdraw(self.name, fact)
             for fact in new:
-                board.post(self.name, fact)
+                if fact not in old or fact not in board.current:
+                    board.post(self.name, fact)
         self.proved_id = board.next_id - 1
 
 
@@ -53,17 +59,23 @@ class RuleSource(KnowledgeSource):
         self._parameters = [list(inspect.signature(live.rule.action).parameters)[1:] for live in self._rules]
         self._agenda = Agenda([live.rule for live in self._rules], {**knowledge.types, SETTING.name: SETTING})
         self._running = 0  # the position of the rule that fired last
+        self._has_run = False
 
     @cached_property
     def _do(self) -> Actions:
         return Actions(self.system.board)
 
     @cached_property
-    def _settings(self) -> list[Fact]:
-        settings = self.system.board.settings
-        return [Fact(SETTING.name, item) for item in settings.items() if self._agenda.wants_setting(item[0])]
+    def _inbox(self) -> Inbox:
+        board = self.system.board
+        settings = (item for item in board.settings.items() if self._agenda.wants_setting(item[0]))
+        self._agenda.change({Fact(SETTING.name, item): True for item in settings})
+        return board.subscribe(self._agenda.names)
 
     def execute(self, trigger: Trigger) -> None:
+        if self._has_run and not self._inbox.facts:
+            return
+        self._has_run = True
         requested = self.read("turn_requested")
         try:
             with Watch():
@@ -78,7 +90,7 @@ class RuleSource(KnowledgeSource):
     def _fire_all(self) -> None:
         fired: list[int] = []
         while len(fired) < MAX_FIRINGS_PER_TICK:
-            self._agenda.hold([*self._settings, *self.system.board.given(self._agenda.names)])
+            self._agenda.change(self._inbox.take())
             if (activation := self._agenda.pop()) is None:
                 return
             fired.append(activation.position)

@@ -15,7 +15,7 @@ serve(Serial, Request, Json) :-
     nb_setval(twoears_condition, 0),
     nb_setval(twoears_conclusion, ''),
     catch(attempt(Serial, Request, Reply), Error, failure(Error, Reply)),
-    with_output_to(string(Json), write_json(Reply)).
+    json_text(Reply, Json).
 
 attempt(Serial, Request, _{value: Value}) :-
     nb_setval(twoears_serial, Serial),

@@ -4,12 +4,13 @@
 % conclusion is derived once however many clauses use it, and again only when something it reads changes.
 
 :- module(twoears_derive,
-          [install/6, sandbox/3, reset/2, exchange/4, update/4, answers/4, take_held/2, running_clause/4, tidy/2]).
+          [install/6, sandbox/3, reset/2, exchange/4, update/4, answers/4, take_held/2, running_clause/4]).
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- autoload(library(sandbox), [safe_goal/1]).
+:- use_module(quick).
 :- use_module(reader).
 :- use_module(terms).
 
@@ -23,18 +24,43 @@ sandbox:safe_global_variable(twoears_condition).
 %   Stages are stage(Conclusions, Inputs) in the order in which they can be derived.
 install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
     set_module(Kb:base(system)),
-    Own = [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1],
+    Own = [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1,
+           '$helper'/2, '$covering'/0],
     forall(( member(Predicates, [Own, Types, Helpers]), member(Predicate, Predicates) ), dynamic(Kb:Predicate)),
     forall(member(Name/Arity, Types), assertz(Kb:'$type'(Name, Arity))),
-    forall(nth1(Place, [setting/2|Types], Name/_), ( Bit is 1 << Place, assertz(Kb:'$bit'(Name, Bit)) )),
-    maplist(planned(Kb), Stages, Plan),
-    assertz(Kb:'$stages'(Plan)),
-    maplist(install_clause(Kb), ClauseIds).
+    maplist(install_clause(Kb), ClauseIds),
+    install_quick(Kb, ClauseIds),
+    forall(member(Type, [setting/2|Types]), install_readers(Kb, Type, Stages)),
+    install_sweep(Kb, Stages).
 
-% The lowest bit is no type's, so that a stage which reads nothing is still derived at the start.
-planned(Kb, stage(Names, Inputs), stage(Names, Reads, Circular)) :-
-    foldl(with_bit(Kb), Inputs, 1, Reads),
-    ( Names = [Name], \+ memberchk(Name, Inputs) -> Circular = false ; Circular = true ).
+% Stale has an argument for each stage, which is bound once something that the stage reads has changed.
+% So one unification marks all the readers of a type.
+install_readers(Kb, Name/Arity, Stages) :-
+    findall(Mark, ( member(stage(_, Inputs), Stages), ( memberchk(Name, Inputs) -> Mark = stale ; true ) ), Marks),
+    Stale =.. [stages|Marks],
+    functor(Fact, Name, Arity),
+    assertz(Kb:'$readers'(Fact, Stale)).
+
+% One clause visits every stage in turn.
+install_sweep(Kb, Stages) :-
+    same_length(Stages, Marks),
+    Stale =.. [stages|Marks],
+    visits(Stages, Marks, Kb, Shared, Changes, Body),
+    assertz(Kb:('$sweep'(Shared, Changes) :- Shared = Stale, Body)).
+
+visits([], [], _, _, Changes, Changes = []).
+visits([stage(Names, Inputs)|Stages], [Mark|Marks], Kb, Stale, Changes, (Visit, Rest)) :-
+    maplist(conclusion(Kb), Names, Conclusions),
+    (   Conclusions = [Name-Fact-Quick], \+ memberchk(Name, Inputs)
+    ->  StillNone = ( nb_linkval(twoears_conclusion, Name), \+ Fact, \+ '$covering', \+ Quick ),
+        Derive = renew(Kb, Name-Fact-Quick, Stale, Changes, Later)
+    ;   StillNone = fail,
+        Derive = renew_circle(Kb, Conclusions, Stale, Changes, Later)
+    ),
+    Visit = ( var(Mark) -> Changes = Later ; StillNone -> Changes = Later ; twoears_derive:Derive ),
+    visits(Stages, Marks, Kb, Stale, Later, Rest).
+
+conclusion(Kb, Name, Name-Fact-Quick) :- Kb:'$type'(Name, Arity), functor(Fact, Name, Arity), quick_goal(Fact, Quick).
 
 install_clause(Kb, Id) :-
     written_clause(Kb, Id, Head, Conditions),
@@ -56,25 +82,13 @@ marked([Condition|Rest], Mark, Last, (nb_linkval(twoears_condition, Mark), Condi
 note_held(Kb, Id) :- ( held(Id, Kb) -> true ; assertz(held(Id, Kb)) ).
 
 %!  take_held(+Kb, -Ids) is det.
-%   The clauses whose conditions have all been met since the last call.
-take_held(Kb, Ids) :- findall(Id, retract(held(Id, Kb)), Ids).
+%   The clauses whose conditions have all been met since the last call. Only those as written keep count.
+take_held(Kb, Ids) :-
+    ( Kb:'$covering' -> true ; assertz(Kb:'$covering') ),
+    findall(Id, retract(held(Id, Kb)), Ids).
 
 concluded(Id, Head, Fact) :-
     ( tidy(Head, Fact) -> true ; Mark is Id * 1000, nb_setval(twoears_condition, Mark), throw(unfit(Head)) ).
-
-%!  tidy(+Term, -Fact) is semidet.
-%   Spell the arguments as facts.tidy does in Python. Fails unless all are numbers or names.
-tidy(Term, Fact) :- Term =.. [Name|Args], tidy_args(Args, Tidy), Fact =.. [Name|Tidy].
-
-tidy_args([], []).
-tidy_args([Arg|Args], [Tidy|Rest]) :-
-    (   atom(Arg)
-    ->  Tidy = Arg
-    ;   number(Arg), abs(Arg) < 1.0e15,
-        Millionths is round(Arg * 1000000),
-        ( Millionths mod 1000000 =:= 0 -> Tidy is Millionths // 1000000 ; Tidy is Millionths / 1.0e6 )
-    ),
-    tidy_args(Args, Rest).
 
 %!  running_clause(+Kb, -Id, ?Head, -Conditions) is nondet.
 running_clause(Kb, Id, Head, Conditions) :- written_clause(Kb, Id, Head, Conditions), Kb:'$running'(Id).
@@ -92,70 +106,89 @@ reset(Kb, true) :-
 
 %!  update(+Kb, +Removed, +Added, -Changes) is det.
 %   Changes holds [Name|Rows] for each conclusion that is no longer what it was.
+%   A row that was there before is given by its place then, counted from 0.
 update(Kb, Removed, Added, Changes) :-
-    exchange(Kb, Removed, Added, Names),
-    ( Kb:'$derived'(_, _) -> foldl(with_bit(Kb), Names, 0, Touched) ; Touched = -1 ),
-    Kb:'$stages'(Stages),
-    stages(Stages, Kb, Touched, Changes).
-
-%!  exchange(+Kb, +Removed, +Added, -Touched) is det.
-%   Change the facts, and draw no conclusions.
-exchange(Kb, Removed, Added, Touched) :-
-    foldl(remove(Kb), Removed, [], Touched0),
-    foldl(add(Kb), Added, Touched0, Touched1),
-    sort(Touched1, Touched).
-
-remove(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), once(retract(Kb:Fact)).
-add(Kb, Fact, Names, [Name|Names]) :- functor(Fact, Name, _), assertz(Kb:Fact).
-
-% A set of fact types is an integer with a bit for each, since most stages are only asked whether they are stale.
-with_bit(Kb, Name, Bits0, Bits) :- ( Kb:'$bit'(Name, Bit) -> Bits is Bits0 \/ Bit ; Bits = Bits0 ).
-
-stages([], _, _, []).
-stages([stage(Names, Reads, Circular)|Stages], Kb, Touched0, Changes) :-
-    (   Reads /\ Touched0 =\= 0
-    ->  maplist(derived(Kb), Names, Before),
-        derive_stage(Circular, Kb, Names),
-        changes(Names, Before, Kb, Touched0, Touched, Changes, Later)
-    ;   Touched = Touched0, Changes = Later
+    change(Kb, Removed, Added, Stale),
+    (   Kb:'$derived'(_, _)
+    ->  true
+    ;   assertz(Kb:'$derived'([], [])),
+        term_variables(Stale, Marks), maplist(=(stale), Marks)
     ),
-    stages(Stages, Kb, Touched, Later).
+    catch(Kb:'$sweep'(Stale, Changes), Error, locate(Kb, Error)).
 
-changes([], [], _, Touched, Touched, Changes, Changes).
-changes([Name|Names], [Before|Befores], Kb, Touched0, Touched, Changes, Later) :-
-    derived(Kb, Name, Now),
-    (   Now == Before
-    ->  changes(Names, Befores, Kb, Touched0, Touched, Changes, Later)
-    ;   maplist(row, Now, Rows),
-        Changes = [[Name|Rows]|More],
-        with_bit(Kb, Name, Touched0, Touched1),
-        changes(Names, Befores, Kb, Touched1, Touched, More, Later)
-    ).
+% The clauses as written meet the same error, and leave a mark where they do.
+locate(Kb, Error) :- nb_getval(twoears_conclusion, Name), forall(Kb:'$derive'(Name, _), true), throw(Error).
 
-row(Fact, Args) :- Fact =.. [_|Args].
+%!  exchange(+Kb, +Removed, +Added, -Changes) is det.
+%   Change the facts, and draw no conclusions.
+exchange(Kb, Removed, Added, []) :- change(Kb, Removed, Added, _).
 
-derived(Kb, Name, Facts) :- ( Kb:'$derived'(Name, Found) -> Facts = Found ; Facts = [] ).
+change(Kb, Removed, Added, Stale) :-
+    Kb:'$readers'(setting(_, _), Any), functor(Any, Name, Stages), functor(Stale, Name, Stages),
+    remove(Removed, Kb, Stale),
+    add(Added, Kb, Stale).
+
+remove([], _, _).
+remove([Fact|Facts], Kb, Stale) :- retract(Kb:Fact), !, touch(Kb, Fact, Stale), remove(Facts, Kb, Stale).
+
+add([], _, _).
+add([Fact|Facts], Kb, Stale) :- assertz(Kb:Fact), touch(Kb, Fact, Stale), add(Facts, Kb, Stale).
+
+touch(Kb, Fact, Stale) :- ( Kb:'$readers'(Fact, Stale) -> true ; true ).
+
+renew(Kb, Conclusion, Stale, Changes, Later) :-
+    derived(Kb, Conclusion, Before),
+    derive(Kb, Conclusion, Before, Now),
+    report(Kb, Stale, Conclusion, Before, Now, Changes, Later).
 
 % Conclusions that use one another start from nothing and grow until they stay the same.
-derive_stage(false, Kb, [Name]) :- derive(Kb, Name).
-derive_stage(true, Kb, Names) :-
-    forall(member(Name, Names), store(Kb, Name, [])),
-    repeat,
-    maplist(derived(Kb), Names, Before),
-    maplist(derive(Kb), Names),
-    maplist(derived(Kb), Names, Before), !.
+renew_circle(Kb, Conclusions, Stale, Changes, Later) :-
+    maplist(derived(Kb), Conclusions, Before),
+    findall([], member(_, Conclusions), Nothing),
+    maplist(store(Kb), Conclusions, Before, Nothing),
+    grow(Kb, Conclusions, Nothing, Now),
+    foldl(report(Kb, Stale), Conclusions, Before, Now, Changes, Later).
 
-derive(Kb, Name) :-
+grow(Kb, Conclusions, Before, Grown) :-
+    maplist(derive(Kb), Conclusions, Before, Now),
+    ( Now == Before -> Grown = Now ; grow(Kb, Conclusions, Now, Grown) ).
+
+derived(Kb, Name-_-_, Facts) :- ( Kb:'$derived'(Name, Found) -> Facts = Found ; Facts = [] ).
+
+derive(Kb, Name-Fact-Quick, Before, Now) :-
     nb_linkval(twoears_conclusion, Name),
-    findall(Fact, ( Kb:'$derive'(Name, Fact), \+ Kb:'$withheld'(Fact) ), Found),
-    sort(Found, Facts),
-    store(Kb, Name, Facts).
+    ( Kb:'$covering' -> findall(Fact, Kb:'$derive'(Name, Fact), Found) ; findall(Fact, Kb:Quick, Found) ),
+    sort(Found, Sorted),
+    ( \+ Kb:'$withheld'(Fact) -> Now = Sorted ; exclude(Kb:'$withheld', Sorted, Now) ),
+    store(Kb, Name-Fact-Quick, Before, Now).
 
-store(Kb, Name, Facts) :- Kb:'$derived'(Name, Old), Old == Facts, !.
-store(Kb, Name, Facts) :-
-    forall(( retract(Kb:'$derived'(Name, Old)), member(Fact, Old) ), once(retract(Kb:Fact))),
-    forall(member(Fact, Facts), assertz(Kb:Fact)),
-    assertz(Kb:'$derived'(Name, Facts)).
+% They are stored in order, so that no answer depends on which was concluded first.
+store(_, _, Before, Now) :- Before == Now, !.
+store(Kb, Name-_-_, Before, Now) :-
+    replace(Before, Now, Kb),
+    retractall(Kb:'$derived'(Name, _)),
+    assertz(Kb:'$derived'(Name, Now)).
+
+replace([Fact|Before], [Same|Now], Kb) :- Fact == Same, !, replace(Before, Now, Kb).
+replace(Before, Now, Kb) :- retract_each(Before, Kb), assert_each(Now, Kb).
+
+retract_each([], _).
+retract_each([Fact|Facts], Kb) :- retract(Kb:Fact), !, retract_each(Facts, Kb).
+
+assert_each([], _).
+assert_each([Fact|Facts], Kb) :- assertz(Kb:Fact), assert_each(Facts, Kb).
+
+report(_, _, _, Before, Now, Changes, Changes) :- Before == Now, !.
+report(Kb, Stale, Name-Fact-_, Before, Now, [[Name|Rows]|Later], Later) :-
+    touch(Kb, Fact, Stale),
+    rows(Now, Before, 0, Rows).
+
+rows([], _, _, []) :- !.
+rows([Fact|Now], [Old|Before], Place, Rows) :-
+    Old @=< Fact, !,
+    Next is Place + 1,
+    ( Old == Fact -> Rows = [Place|More], rows(Now, Before, Next, More) ; rows([Fact|Now], Before, Next, Rows) ).
+rows([Fact|Now], Before, Place, [Args|Rows]) :- Fact =.. [_|Args], rows(Now, Before, Place, Rows).
 
 %!  answers(+Kb, +Text, +Most, -Rows) is det.
 %   A row holds one answer's values for the goal's named variables.

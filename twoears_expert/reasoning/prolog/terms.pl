@@ -1,33 +1,42 @@
-% Terms as JSON, and errors as English.
+% Terms as facts and as JSON, and errors as English.
 
-:- module(twoears_terms, [write_json/1, term_data/2, term_text/2, error_text/2]).
+:- module(twoears_terms, [tidy/2, json_text/2, term_data/2, term_text/2, error_text/2]).
 
 :- use_module(library(apply)).
 
-%!  write_json(+Data) is det.
-%   Data is made of numbers, text, lists and dicts. Several times quicker than library(http/json).
-write_json(Number) :- number(Number), !, write(Number).
-write_json([]) :- !, write('[]').
-write_json([First|Rest]) :- !, put_char('['), write_json(First), write_items(Rest).
-write_json(Dict) :-
-    is_dict(Dict), !,
-    dict_pairs(Dict, _, Pairs),
-    put_char('{'), foldl(write_member, Pairs, '', _), put_char('}').
-write_json(Text) :- put_char('"'), write_escaped(Text), put_char('"').
+%!  tidy(+Term, -Fact) is semidet.
+%   Spell the arguments as facts.tidy does in Python. Fails unless all are numbers or names.
+tidy(Term, Fact) :- Term =.. [Name|Args], maplist(tidy_value, Args, Tidy), Fact =.. [Name|Tidy].
 
-write_items([]) :- put_char(']').
-write_items([Item|Rest]) :- put_char(','), write_json(Item), write_items(Rest).
+tidy_value(Arg, Tidy) :- ( atom(Arg) -> Tidy = Arg ; tidy_number(Arg, Tidy) ).
 
-write_member(Key-Value, Separator, ',') :- format('~w"~w":', [Separator, Key]), write_json(Value).
+tidy_number(Arg, Tidy) :-
+    number(Arg), abs(Arg) < 1.0e15,
+    Millionths is round(Arg * 1000000),
+    ( Millionths mod 1000000 =:= 0 -> Tidy is Millionths // 1000000 ; Tidy is Millionths / 1.0e6 ).
 
-write_escaped(Text) :- split_string(Text, "\"\\", "", [_]), \+ sub_atom(Text, _, _, _, '\0\'), !, write(Text).
-write_escaped(Text) :- atom_codes(Text, Codes), maplist(write_code, Codes).
+%!  json_text(+Data, -Text) is det.
+%   Data is made of numbers, text, lists and dicts. Many times quicker than library(http/json).
+json_text(Data, Text) :- json(Data, Pieces, []), atomics_to_string(Pieces, Text).
 
-write_code(Code) :- memberchk(Code, [0, 0'", 0'\\]), !, format('\\u~|~`0t~16r~4+', [Code]).
-write_code(Code) :- put_code(Code).
+json([First|Rest]) --> !, ['['], json(First), items(Rest).
+json(Number) --> { number(Number) }, !, [Number].
+json([]) --> !, ['[]'].
+json(Dict) --> { is_dict(Dict) }, !, { dict_pairs(Dict, _, Pairs) }, ['{'], members(Pairs, '"').
+json(Text) --> { split_string(Text, "\"\\", "", [_]), \+ sub_atom(Text, _, _, _, '\0\') }, !, ['"', Text, '"'].
+json(Text) --> { atom_codes(Text, Codes) }, ['"'], foldl(character, Codes), ['"'].
+
+items([]) --> [']'].
+items([Item|Rest]) --> [','], json(Item), items(Rest).
+
+members([], _) --> ['}'].
+members([Key-Value|Pairs], Opening) --> [Opening, Key, '":'], json(Value), members(Pairs, ',"').
+
+character(0) --> !, ['\\u0000'].
+character(Code) --> { char_code(Char, Code) }, ( { memberchk(Char, ['"', \]) } -> [\, Char] ; [Char] ).
 
 %!  term_data(@Term, -Data) is det.
-%   Any term as data for write_json/1. An unbound variable becomes an empty dict.
+%   Any term as data for json_text/2. An unbound variable becomes an empty dict.
 term_data(Term, _{}) :- var(Term), !.
 term_data(Term, Term) :- ( integer(Term) ; atom(Term) ), !.
 term_data(Term, Term) :- float(Term), abs(Term) < inf, !.
