@@ -1,73 +1,7 @@
-/* Filters: gammatone, biquad, frame averages and the polyphase resampler. */
+/* Filters: biquad, frame averages and the polyphase resampler. */
 #pragma once
 
 #include "vector.h"
-
-/* Complex one-pole filters in a row. Each takes what the one before it gave a sample ago, so that none
- * waits for another, at the price of an output that is CASCADE_DELAY samples late.
- * `im` is the imaginary part divided by the pole's, which turns one of four products into a sum. */
-typedef struct {
-    vector re[GAMMATONE_ORDER], im[GAMMATONE_ORDER];
-} Cascade;
-
-enum { CASCADE_DELAY = GAMMATONE_ORDER - 1 };
-
-INLINE void advance(Cascade *c, vector pole_re, vector pole_im, float input) {
-    UNROLLED for (int k = GAMMATONE_ORDER - 1; k >= 0; k--) {
-        const vector re = c->re[k], im = c->im[k];
-        c->re[k] = (k ? c->re[k - 1] : splat(input)) - pole_im * pole_im * im + pole_re * re;
-        c->im[k] = k ? c->im[k - 1] + pole_re * im + re : pole_re * im + re;
-    }
-}
-
-INLINE vector output(const Cascade *c, vector pole_im, vector gain, bool envelope) {
-    const vector re = gain * c->re[CASCADE_DELAY], im = gain * pole_im * c->im[CASCADE_DELAY];
-    return envelope ? root(re * re + im * im) : re;
-}
-
-/* One vector of channels of one ear. */
-INLINE void gammatone_lanes(const float *audio, count samples, const float *design, count lanes,
-                            bool envelope, float *state, float *out) {
-    const count row = EARS * lanes;
-    const vector pole_re = load(design), pole_im = load(design + lanes), gain = load(design + 2 * lanes);
-    Cascade c;
-    UNROLLED for (int k = 0; k < GAMMATONE_ORDER; k++) {
-        c.re[k] = load(state + 2 * k * row);
-        c.im[k] = load(state + (2 * k + 1) * row);
-    }
-    for (count n = 0; n < samples; n++) {
-        advance(&c, pole_re, pole_im, audio[EARS * n]);
-        if (n >= CASCADE_DELAY) store(out + (n - CASCADE_DELAY) * row, output(&c, pole_im, gain, envelope));
-    }
-    UNROLLED for (int k = 0; k < GAMMATONE_ORDER; k++) {
-        store(state + 2 * k * row, c.re[k]);
-        store(state + (2 * k + 1) * row, c.im[k]);
-    }
-    /* The last outputs are already on their way through, whatever comes in next. */
-    for (count n = samples; n < samples + CASCADE_DELAY; n++) {
-        advance(&c, pole_re, pole_im, 0);
-        if (n >= CASCADE_DELAY) store(out + (n - CASCADE_DELAY) * row, output(&c, pole_im, gain, envelope));
-    }
-}
-
-/* Each vector of channels writes a narrow column, so go in tiles whose rows stay in the cache. */
-LOOP void gammatone(const float *audio, count samples, const float *design, count lanes, bool envelope,
-                    float *state, float *out) {
-    enum { TILE = 128 };
-    const count row = EARS * lanes;
-    for (count first = 0; first < samples; first += TILE, audio += TILE * EARS, out += TILE * row) {
-        const count tile = samples - first < TILE ? samples - first : TILE;
-        for (count ear = 0; ear < EARS; ear++)
-            for (count lane = 0; lane < lanes; lane += WIDTH) {
-                const count at = ear * lanes + lane;
-                /* A constant argument gives each case a loop of its own. */
-                if (envelope)
-                    gammatone_lanes(audio + ear, tile, design + lane, lanes, true, state + at, out + at);
-                else
-                    gammatone_lanes(audio + ear, tile, design + lane, lanes, false, state + at, out + at);
-            }
-    }
-}
 
 LOOP void half_wave(const float *signal, count values, float *out) {
     for (count at = 0; at < values; at += WIDTH) store(out + at, larger(load(signal + at), ZERO));

@@ -11,6 +11,8 @@ enum {
     EARS = 2,
     WIDEST_VECTOR = 16, /* floats */
     GAMMATONE_ORDER = 4,
+    CASCADE_ROWS = 2 * GAMMATONE_ORDER, /* of a filter's state */
+    DESIGN_ROWS = 6,
     LAGS_AT_ONCE = 10, /* enough running sums to keep the multipliers busy, few enough for 16 registers */
 };
 
@@ -23,13 +25,28 @@ typedef struct {
     float lowest; /* zero rectifies the samples as they are read, which saves a pass over memory */
 } Frames;
 
+/* (sample, ear) audio, and the filterbank that it goes into. */
+typedef struct {
+    const float *audio, *design;
+    count samples, lanes;
+} Sound;
+
+/* From a filterbank's output to the mean power of frames that overlap by half. */
+typedef struct {
+    const float *weights; /* of the power, over the two hops of a frame */
+    count channels, hop;
+    count place; /* of the first sample in its hop */
+    bool half_wave;
+    float kept; /* of the smoothed level, from one sample to the next */
+} Rates;
+
 /* What centre clipping leaves of a sample beyond the threshold. */
 typedef enum { CLIP_KEEP, CLIP_SUBTRACT, CLIP_SIGN } Clipping;
 
 typedef struct {
     const char *name;
-    void (*gammatone)(const float *audio, count samples, const float *design, count lanes, bool envelope,
-                      float *state, float *out);
+    void (*gammatone)(Sound sound, bool envelope, float *state, float *out);
+    void (*ratemap)(Sound sound, Rates rates, float *state, float *out);
     void (*half_wave)(const float *signal, count values, float *out);
     void (*biquad)(const float *signal, count samples, count lanes, const float *section, float *state,
                    float *out);

@@ -1,7 +1,8 @@
 /* The one source of every loop. Whoever includes it chooses the TARGET and the vector WIDTH. */
 #include "correlation.h"
 #include "filters.h"
+#include "gammatone.h"
 
 const Kernels KERNELS = {
-    NAME, gammatone, half_wave, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
+    NAME, gammatone, ratemap, half_wave, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
 };

@@ -102,10 +102,32 @@ static PyObject *gammatone(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "O&O&pO&O&", readable, &audio, readable, &design, &envelope, writable, &state,
                           writable, &out))
         return NULL;
-    REQUIRE(SHAPED(audio, ANY, EARS) && SHAPED(design, 3, WHOLE_VECTORS));
+    REQUIRE(SHAPED(audio, ANY, EARS) && SHAPED(design, DESIGN_ROWS, WHOLE_VECTORS));
     const count samples = audio.shape[0], lanes = design.shape[1];
-    REQUIRE(SHAPED(state, GAMMATONE_ORDER, 2, EARS, lanes) && SHAPED(out, samples, EARS, lanes));
-    RUN(gammatone(audio.buf, samples, design.buf, lanes, envelope, state.buf, out.buf));
+    REQUIRE(SHAPED(state, 2 * CASCADE_ROWS, EARS, lanes) && SHAPED(out, samples, EARS, lanes));
+    RUN(gammatone((Sound){audio.buf, design.buf, samples, lanes}, envelope, state.buf, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *ratemap(PyObject *module, PyObject *args) {
+    ARRAY(audio);
+    ARRAY(design);
+    ARRAY(weights);
+    ARRAY(state);
+    ARRAY(out);
+    int half_wave;
+    float kept;
+    Py_ssize_t place;
+    if (!PyArg_ParseTuple(args, "O&O&pfO&nO&O&", readable, &audio, readable, &design, &half_wave, &kept,
+                          readable, &weights, &place, writable, &state, writable, &out))
+        return NULL;
+    REQUIRE(SHAPED(audio, ANY, EARS) && SHAPED(design, DESIGN_ROWS, WHOLE_VECTORS) &&
+            SHAPED(weights, 2, ANY));
+    const count samples = audio.shape[0], lanes = design.shape[1], hop = weights.shape[1];
+    REQUIRE(0 <= place && place < hop && SHAPED(state, 2 * CASCADE_ROWS, EARS, lanes));
+    REQUIRE(SHAPED(out, (place + samples) / hop, ANY, EARS) && out.shape[1] <= lanes);
+    const Rates rates = {weights.buf, out.shape[1], hop, place, half_wave, kept};
+    RUN(ratemap((Sound){audio.buf, design.buf, samples, lanes}, rates, state.buf, out.buf));
     Py_RETURN_NONE;
 }
 
@@ -240,6 +262,7 @@ static void choose_widest_vectors(void) {
 
 static PyMethodDef functions[] = {
     {"gammatone", gammatone, METH_VARARGS, NULL},
+    {"ratemap", ratemap, METH_VARARGS, NULL},
     {"half_wave", half_wave, METH_VARARGS, NULL},
     {"biquad", biquad, METH_VARARGS, NULL},
     {"frame_means", frame_means, METH_VARARGS, NULL},

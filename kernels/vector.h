@@ -19,6 +19,10 @@ INLINE vector load(const float *from) { return *(const unaligned *)from; }
 INLINE void store(float *to, vector value) { *(unaligned *)to = value; }
 INLINE vector splat(float value) { return value - ZERO; }
 
+/* Of two products in a sum, the compiler may fuse either, and differently in each copy of a loop. Never this
+ * one. */
+INLINE vector product(vector a, vector b) { return a * b + ZERO; }
+
 INLINE vector where(mask chosen, vector yes, vector no) {
     return (vector)((chosen & (mask)yes) | (~chosen & (mask)no));
 }

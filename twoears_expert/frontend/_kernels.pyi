@@ -7,7 +7,20 @@ from twoears_expert.frontend.framing import Span
 WIDEST_VECTOR: int
 
 def gammatone(audio: ndarray, design: ndarray, envelope: bool, state: ndarray, out: ndarray, /) -> None:
-    """(samples, 2) to (samples, 2, lanes). design: (3, lanes), pole and gain; state: (4, 2, 2, lanes)."""
+    """(samples, 2) to (samples, 2, lanes). design: (6, lanes); state: (16, 2, lanes)."""
+
+def ratemap(
+    audio: ndarray,
+    design: ndarray,
+    half_wave: bool,
+    kept: float,
+    weights: ndarray,
+    place: int,
+    state: ndarray,
+    out: ndarray,
+    /,
+) -> None:
+    """(samples, 2) to (hops completed, channels, 2). weights: (2, hop); the rest as for gammatone."""
 
 def half_wave(signal: ndarray, out: ndarray, /) -> None:
     """(samples, 2, lanes) to the same shape."""

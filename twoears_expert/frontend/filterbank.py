@@ -29,12 +29,24 @@ class Bands:
 
 @lru_cache(maxsize=64)
 def _design(bands: Bands) -> np.ndarray:
-    """Rows of each pole's real part, its imaginary part, and the gain that passes its centre unchanged."""
+    """The rows that kernels/gammatone.h reads.
+
+    For a stage's complex output w and its pole p, the kernel keeps value = Re w and change = Re (p - 1) w.
+    Multiplying w by p then adds change to value, and makes change (2 Re p - 1) change - |p - 1|² value.
+    """
     centres_hz = bands.centres_hz()
     bandwidths_hz = bands.bandwidth_erb * (NARROWEST_ERB_HZ + ERB_PER_HZ * centres_hz)
     poles = np.exp(-2 * np.pi * (bandwidths_hz + 1j * centres_hz) / bands.sample_rate)
-    design = np.array([poles.real, poles.imag, 2 * (1 - abs(poles)) ** ORDER], np.float32)
+    gains = 2 * (1 - abs(poles)) ** ORDER  # which pass each centre unchanged
+    inputs = np.array([gains, gains * (poles - 1)])
+    design = np.array([2 * poles.real - 1, -(abs(poles - 1) ** 2), *inputs.real, *inputs.imag], np.float32)
     return np.pad(design, [(0, 0), (0, -bands.channels % _kernels.WIDEST_VECTOR)])
+
+
+def at_rest(bands: Bands) -> tuple[np.ndarray, np.ndarray]:
+    """The design and a silent state, for the kernels."""
+    design = _design(bands)
+    return design, np.zeros((4 * ORDER, 2, design.shape[1]), np.float32)
 
 
 @dataclass(frozen=True)
@@ -45,9 +57,8 @@ class Gammatone(Stage):
     envelope: bool = False
 
     def start(self, first_sample: int) -> Step:
-        design = _design(self.bands)
+        design, state = at_rest(self.bands)
         lanes = design.shape[1]
-        state = np.zeros((ORDER, 2, 2, lanes), np.float32)
         workspace = Workspace()
 
         def step(audio: np.ndarray) -> np.ndarray:

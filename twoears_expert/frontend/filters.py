@@ -27,9 +27,14 @@ def butterworth(order: int, sample_rate: float, *edges_hz: float) -> Sections:
     return tuple(map(tuple, butter(order, np.squeeze(edges_hz), kind, fs=sample_rate, output="sos")))
 
 
+def kept_share(decay_s: float, sample_rate: float) -> float:
+    """What a leaky integrator keeps from one sample to the next."""
+    return math.exp(-1 / (sample_rate * decay_s)) if decay_s else 0.0
+
+
 def leaky_integrator(decay_s: float, sample_rate: float) -> Sections:
     """One pole, with unit gain for a steady input."""
-    kept = math.exp(-1 / (sample_rate * decay_s))
+    kept = kept_share(decay_s, sample_rate)
     return ((1 - kept, 0, 0, 1, -kept, 0),)
 
 

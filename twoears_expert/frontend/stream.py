@@ -28,10 +28,6 @@ class _Node:
         self.inputs = inputs
         self.output = NOTHING
 
-    def run(self, audio: np.ndarray) -> None:
-        blocks = [node.output for node in self.inputs] or [audio]
-        self.output = self.step(*blocks) if len(blocks[0]) else NOTHING
-
 
 class _Outlet:
     """Gathers one request's rows from the blocks of a chunk."""
@@ -49,19 +45,30 @@ class _Outlet:
         self._filled = 0
 
     def collect(self) -> None:
-        block = self.node.output
-        if not len(block):
-            return
-        rows = self._rows[self._filled : self._filled + len(block)]
-        self._filled += len(block)
-        if block.shape[-1] == 2:  # NumPy copies along the last axis, which is slow when that is the ear
-            rows[..., 0], rows[..., 1] = block[..., 0], block[..., 1]
-        else:
-            rows[:] = block
+        if len(block := self.node.output):
+            _copy(block, self._rows[self._filled : self._filled + len(block)])
+            self._filled += len(block)
 
     def hand_over(self) -> np.ndarray:
         rows, self._rows = self._rows, NOTHING
         return rows[: self._filled]
+
+    def latest(self) -> np.ndarray:
+        """The same for a chunk of one block."""
+        block = self.node.output
+        if not len(block):
+            return np.empty((0, *self._row_shape), np.float32)
+        if block.flags.c_contiguous:
+            return block.astype(np.float32)
+        return _copy(block, np.empty(block.shape, np.float32))
+
+
+def _copy(block: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    if block.shape[-1] == 2 and not block.flags.c_contiguous:  # NumPy is slow along so short an axis
+        rows[..., 0], rows[..., 1] = block[..., 0], block[..., 1]
+    else:
+        rows[:] = block
+    return rows
 
 
 class FrontEnd:
@@ -105,17 +112,32 @@ class FrontEnd:
 
     def process(self, audio: ArrayLike) -> dict[Request, np.ndarray]:
         """For each request, a new array of the frames that this (samples, 2) chunk completes."""
-        samples = checked_audio(audio)
+        return self.process_checked(checked_audio(audio))
+
+    def process_checked(self, samples: np.ndarray) -> dict[Request, np.ndarray]:
+        """The same for what `checked_audio` has returned."""
         self._samples_heard += len(samples)
+        if len(samples) <= BLOCK_SAMPLES:
+            _run(self._nodes, samples)
+            return {request: outlet.latest() for request, outlet in self._outlets.items()}
         for outlet in self._outlets.values():
             outlet.expect(len(samples))
         for start in range(0, len(samples), BLOCK_SAMPLES):
-            block = samples[start : start + BLOCK_SAMPLES]
-            for node in self._nodes.values():
-                node.run(block)
+            _run(self._nodes, samples[start : start + BLOCK_SAMPLES])
             for outlet in self._outlets.values():
                 outlet.collect()
         return {request: outlet.hand_over() for request, outlet in self._outlets.items()}
+
+
+def _run(nodes: dict[Stage, _Node], audio: np.ndarray) -> None:
+    for node in nodes.values():
+        block = node.inputs[0].output if node.inputs else audio
+        if not len(block):
+            node.output = NOTHING
+        elif len(node.inputs) > 1:
+            node.output = node.step(*[source.output for source in node.inputs])
+        else:
+            node.output = node.step(block)
 
 
 def _connect(stage: Stage, nodes: dict[Stage, _Node], first_sample: int) -> _Node:
@@ -133,8 +155,7 @@ def _row_shape(stage: Stage) -> tuple[int, ...]:
     last = _connect(stage, nodes, first_sample=0)
     silence = np.zeros((512, 2), np.float32)
     while not len(last.output):
-        for node in nodes.values():
-            node.run(silence)
+        _run(nodes, silence)
     return last.output.shape[1:]
 
 
