@@ -129,9 +129,10 @@ def row(name: str, pairs: list[tuple[Event, Event | None]], events: int) -> str:
     )
     both_deg = both_deg.reshape(-1, 2).T
     off_deg, sideways_deg = apart_deg(*both_deg), apart_deg(*lateral_deg(both_deg))
+    flips = (off_deg > sideways_deg + 5).sum()
     return (
         f"| {name} | {events} | {same} of {len(pairs)} | {(off_deg <= 1).sum()} of {len(placed)} "
-        f"| {(off_deg <= 5).sum()} | {(off_deg > sideways_deg + 5).sum()} | {sideways_deg.max(initial=0):.1f}° |"
+        f"| {(off_deg <= 5).sum()} | {flips} | {sideways_deg.max(initial=0):.1f}° |"
     )
 
 

@@ -49,6 +49,8 @@ def test_the_ways_people_save_it_read_alike(read, text):
         ("time,yaw\n1,1\n1,2\n", "line 3: there are two yaws"),
         ("time,yaw\n0,5,12,5\n", "line 2: there are 4 values for 2 columns"),
         ("time;yaw\n0,5;1\n1.200;2\n", "line 3: time mixes points and commas"),
+        ("time;yaw\n0;1\n1.200;2\n", "line 3: the time 1.200 is ambiguous"),
+        ('time_ms,yaw\n"1,200",2\n', "line 2: the time 1,200 is ambiguous"),
         ("time_us,yaw\n0,1\n", "line 1: cannot tell what 'us' means"),
         ("time,yaw clockwise\n0,1\n", "line 1: cannot tell what 'clockwise' means"),
         ("time,yaw,yaw\n0,1,2\n", "line 1: both"),
@@ -57,6 +59,11 @@ def test_the_ways_people_save_it_read_alike(read, text):
 def test_what_could_be_misread_is_refused_with_its_line(read, text, message):
     with pytest.raises(TwoEarsError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("text", ["0,1\n1.125,2", "0,000;1\n1,125;2", "1.000 1\n1.125 2", "0;1\n1,1250;2"])
+def test_three_decimals_are_no_thousands_where_the_file_shows_it(read, text):
+    assert read(text)[1, 0] == 1.125
 
 
 def test_other_encodings_are_refused(read):

@@ -1,15 +1,14 @@
 """Trained models on disk: an .npz of plain arrays with a kind and a format version, and no pickles."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.arrays import read_arrays
 from twoears_expert.formats.output import replacing
 
 
@@ -78,9 +77,8 @@ def _open(path: Path) -> ModelFile:
             f"There is no model file {path}. Check the path, or make one with `twoears train`."
         )
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return ModelFile(path, {name: np.asarray(archive[name]) for name in archive})
-    except (BadZipFile, EOFError, ValueError, zlib.error) as error:
+        return ModelFile(path, read_arrays(path))
+    except ValueError as error:
         raise TwoEarsError(
             f"{path} is not a model file, or is damaged: a model is an .npz of plain arrays. "
             "Copy it again, or make one with `twoears train`."

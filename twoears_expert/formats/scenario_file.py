@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twoears_expert.errors import TwoEarsError, suggestion
-from twoears_expert.formats.text import read_text
+from twoears_expert.formats.text import read_code
 
 SUFFIX = ".scenario"
 MAX_BYTES = 1_000_000
@@ -64,7 +64,7 @@ class Scenario:
 
 def read_scenarios(path: Path) -> list[Scenario]:
     scenarios: list[Scenario] = []
-    for number, line in enumerate(read_text(path, "scenario file", MAX_BYTES).split("\n"), 1):
+    for number, line in enumerate(read_code(path, "scenario file", MAX_BYTES).split("\n"), 1):
         try:
             if not (statement := _statement(line.strip(), number)):
                 continue

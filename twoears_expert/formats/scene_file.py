@@ -1,9 +1,11 @@
 """The TOML file that describes a simulated scene. docs/scenes.md explains every key."""
 
+import re
 import tomllib
 from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from unicodedata import name as character_name
 from unicodedata import normalize
 
 from pydantic import (
@@ -23,6 +25,7 @@ from twoears_expert.formats.text import read_text
 MAX_BYTES = 1_000_000
 MAX_SOURCES = 256
 MAX_PEOPLE = 32
+MAX_KEY_PARTS = 100  # the time that tomllib takes grows with the square of this
 MAX_DURATION_S = 4 * 3600
 
 
@@ -54,7 +57,7 @@ class Table(BaseModel):
                 raise ValueError(f"{key} belongs at the top of the file, above every [heading]")
             if key not in known:
                 completions = [name for name in known if name.startswith(f"{key}_")]
-                raise ValueError(f"unknown key {key}. {suggestion(key, completions or known)}")
+                raise ValueError(f"unknown key {key:.60}. {suggestion(key, completions or known)}")
         return table
 
     def _refuse_both(self, first: str, second: str) -> None:
@@ -215,14 +218,25 @@ class SceneFile(Table):
 
 def read_scene(path: Path) -> SceneFile:
     text = read_text(path, "scene file", MAX_BYTES)
+    if any(piece.count(".") > MAX_KEY_PARTS for piece in re.split(r"#.*|[,=\n]", text)):
+        raise TwoEarsError(f"{path} has a key of over {MAX_KEY_PARTS} parts. No key needs more than two.")
     try:
         return SceneFile.model_validate(tomllib.loads(text), context={"folder": path.parent})
     except ValidationError as error:
         raise TwoEarsError(f"{path}: {_first_mistake(error)}") from error
     except ValueError as error:
-        raise TwoEarsError(f"{path} is not valid TOML: {error}. Correct that line.") from error
+        raise TwoEarsError(f"{path} is not valid TOML: {error}. {_remedy(text, str(error))}") from error
     except RecursionError as error:
         raise TwoEarsError(f"{path} nests lists too deeply. No key needs more than two levels.") from error
+
+
+def _remedy(text: str, complaint: str) -> str:
+    """Names a character that came from a word processor, and looks like the right one."""
+    if place := re.search(r"line (\d+), column (\d+)", complaint):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f"Replace the {character_name(character, 'character').lower()} there with plain ASCII."
+    return "Correct that line."
 
 
 def _first_mistake(error: ValidationError) -> str:

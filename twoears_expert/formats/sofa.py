@@ -1,15 +1,14 @@
 """Measured heads and rooms: the horizontal plane of a SOFA file (AES69), or an .npz of the same."""
 
 import logging
-import zlib
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zipfile import BadZipFile
 
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.arrays import read_arrays
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.geometry import lateral_deg, wrap_deg
 
@@ -33,6 +32,7 @@ def default_head(sample_rate: int = 16000) -> HeadResponses:
     return head
 
 
+@np.errstate(all="ignore")  # what overflows is refused as not finite
 def read_head(path: Path | str, sample_rate: int = 16000) -> HeadResponses:
     """Read responses at the given rate. Azimuths that count to the right are corrected, with a warning."""
     path = Path(path)
@@ -40,7 +40,7 @@ def read_head(path: Path | str, sample_rate: int = 16000) -> HeadResponses:
         raise TwoEarsError(f"There is no head file {path}. Check the path.")
     try:
         azimuth_deg, ir, file_rate = _read_npz(path) if path.suffix.lower() == ".npz" else _read_sofa(path)
-    except (OSError, EOFError, KeyError, IndexError, TypeError, ValueError, BadZipFile, zlib.error) as error:
+    except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise TwoEarsError(
             f"Cannot read {path} as a head: {error}. "
             "Give a SOFA file of impulse responses, or an .npz with azimuth_deg and ir."
@@ -56,9 +56,9 @@ def read_head(path: Path | str, sample_rate: int = 16000) -> HeadResponses:
 
 
 def _read_npz(path: Path) -> tuple[np.ndarray, np.ndarray, float]:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-        azimuth_deg, ir = arrays["azimuth_deg"].astype(float), arrays["ir"].astype(np.float32)
-        rate = float(arrays.get("sample_rate", np.array(NPZ_RATE)).item())
+    arrays = read_arrays(path)
+    azimuth_deg, ir = arrays["azimuth_deg"].astype(float), arrays["ir"].astype(np.float32)
+    rate = float(arrays.get("sample_rate", np.array(NPZ_RATE)).item())
     _check_shape(path, ir.shape)
     if azimuth_deg.shape != ir.shape[:1]:
         raise ValueError(f"it has {len(ir)} responses, but azimuths of shape {azimuth_deg.shape}")

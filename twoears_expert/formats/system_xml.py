@@ -8,6 +8,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from twoears_expert.blackboard import FIRED, Mode
 from twoears_expert.errors import TwoEarsError, suggestion
+from twoears_expert.formats.text import check_size
 
 MAX_BYTES = 1_000_000
 DATA_CONNECTION = "dataConnect"
@@ -28,8 +29,7 @@ class Connection(NamedTuple):
 
 
 def read_system(path: Path) -> tuple[list[SourceEntry], list[Connection]]:
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise TwoEarsError(f"There is no XML file {path} of up to {MAX_BYTES / 1e6:g} MB. Check the path.")
+    check_size(path, "system file", MAX_BYTES)
     try:
         root = ElementTree.parse(path).getroot()
         if root.tag != "blackboardsystem":

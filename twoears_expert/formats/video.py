@@ -75,6 +75,8 @@ class Soundtrack(Sound):
             index = min(readable, key=lambda index: (surplus[index] < 0, abs(surplus[index])))
             self.sample_rate, self.channels = codecs[index].sample_rate, codecs[index].channels
             self.duration_s = _duration_s(container)
+        if self.duration_s <= 0:
+            raise _unreadable(path)
         self._frames = _decode(path, index, self.duration_s)
 
     def blocks(self, block_s: float) -> Iterator[np.ndarray]:

@@ -14,11 +14,13 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.text import read_text
 
 MAX_BYTES = 50_000_000
+MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 10_000
 DELIMITERS = "\t;,| "
 HEADER_WITHIN_LINES = 30
 EXPECTED = "Write the header time_s,yaw_deg and then two numbers on each line."
 NUMBER = re.compile(r"(?P<digits>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?)\s*(?P<unit>[a-z°]*)")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,500 or 1.500: decimals, or thousands?
 COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #N/A or #DIV/0!
 
 TIME_NAMES = ("time", "timestamp", "t", "seconds")  # the plainest first
@@ -43,6 +45,9 @@ class Column:
             raise ValueError(f"cannot tell what {unknown[0]!r} means in {self.heading!r}. {EXPECTED}")
         self._scale = next((self.units[word] for word in words if word in self.units), 1.0)
         self._decimal_signs: set[str] = set()
+        self._grouped = ""  # the first cell that could hold a thousands separator
+        self._shows_decimals = False
+        self._counts_whole_units = self._scale < 1  # as milliseconds mostly do
 
     def read(self, cells: tuple[str, ...]) -> float:
         cell = cells[self.index] if self.index < len(cells) else ""
@@ -55,10 +60,25 @@ class Column:
                 f"{self.heading} mixes points and commas, so {cell!r} is ambiguous. "
                 "Use one decimal sign, and no thousands separators."
             )
+        if not self._shows_decimals:
+            self._note_form(number["digits"])
         value = float(number["digits"].replace(",", ".")) * self.units.get(number["unit"], self._scale)
         if not math.isfinite(value):
             raise ValueError(f"{self.heading} is too large: {cell[:40]!r}. Correct it.")
         return value
+
+    def doubtful_cell(self, delimiter: str) -> str:
+        """Among whole numbers, 1,500 may be one too. Where commas part the columns, 1.500 is not."""
+        is_settled = self._shows_decimals or (delimiter == "," and "." in self._grouped)
+        return self._grouped if self._counts_whole_units and not is_settled else ""
+
+    def _note_form(self, digits: str) -> None:
+        if GROUPED.fullmatch(digits):
+            self._grouped = self._grouped or digits
+        elif digits.lstrip("+-").isdecimal():
+            self._counts_whole_units = True
+        else:
+            self._shows_decimals = True
 
 
 @dataclass(frozen=True)
@@ -73,6 +93,8 @@ def read_yaw(path: Path | str) -> tuple[np.ndarray, np.ndarray]:
     path = Path(path)
     lines = read_text(path, "yaw file", MAX_BYTES).replace("\xa0", " ").splitlines()
     times_s, yaws_deg = array("d"), array("d")
+    if len(lines) > MAX_LINES:
+        raise TwoEarsError(f"{path} has over {MAX_LINES:,} lines. Keep fewer rows: 100 a second are enough.")
     if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
         raise TwoEarsError(f"{path} has a line of over {MAX_LINE_LENGTH:,} characters. {EXPECTED}")
     layout = _find_layout(lines)
@@ -90,6 +112,12 @@ def read_yaw(path: Path | str) -> tuple[np.ndarray, np.ndarray]:
         raise TwoEarsError(f"{path}, line {line_number}: {error}") from error
     if not times_s:
         raise TwoEarsError(f"{path} has no rows of numbers. {EXPECTED}")
+    if cell := time.doubtful_cell(layout.delimiter):
+        line_number = next(number for number, line in enumerate(lines, start=1) if cell in line)
+        raise TwoEarsError(
+            f"{path}, line {line_number}: the time {cell} is ambiguous. If it is {re.sub('[.,]', '', cell)}, "
+            f"remove the thousands separators. If it has decimals, write it as {cell}0."
+        )
     time_s, first = np.unique(times_s, return_index=True)
     return time_s, np.array(yaws_deg)[first]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.text import read_text
+from twoears_expert.formats.text import read_code
 
 MAX_FILES = 500
 MAX_FILE_BYTES = 1_000_000
@@ -55,7 +55,7 @@ def read_pack(folder: Path) -> Pack:
         inside = path.relative_to(folder)
         if path.suffix.lower() in (".pl", ".py") and not _is_test(inside):
             cited = (label / inside).with_suffix(path.suffix.lower()).as_posix()
-            found.append(SourceFile(cited, read_text(path, "knowledge file", MAX_FILE_BYTES)))
+            found.append(SourceFile(cited, read_code(path, "knowledge file", MAX_FILE_BYTES)))
     return Pack(label.as_posix(), tuple(found), bool(shipped))
 
 
