@@ -12,7 +12,7 @@ from twoears_expert.formats.system_xml import read_system
 from twoears_expert.formats.yaw import read_yaw
 from twoears_expert.reasoning.packs import read_pack
 
-DEEP = "f(" * 1001 + "x" + ")" * 1001
+DEEP = "f(" * 101 + "x" + ")" * 101
 CASES = {
     "keys.toml": (read_scene, "a." * 200_000 + "a = 1", "key of over 100 parts"),
     "lists.toml": (read_scene, "a = " + "[" * 200_000, "nests lists too deeply"),
@@ -20,8 +20,8 @@ CASES = {
     "pasted.toml": (read_scene, "seed = 1\nduration_s =\xa03", "line 2.*no-break space"),
     "large.xml": (read_system, " " * 1_000_001, "too large.*1 MB"),
     "long.csv": (read_yaw, "\n" * 5_000_001, "over 5,000,000 lines"),
-    "deep.pl": (lambda path: read_pack(path.parent), f"a.\n{DEEP}.", "deep.pl:2: Over 1000 brackets"),
-    "deep.scenario": (read_scenarios, f"test a\nexpect {DEEP}", "deep.scenario:2: Over 1000 brackets"),
+    "deep.pl": (lambda path: read_pack(path.parent), f"a.\n{DEEP}.", "deep.pl:2: Over 100 brackets"),
+    "deep.scenario": (read_scenarios, f"test a\nexpect {DEEP}", "deep.scenario:2: Over 100 brackets"),
 }
 
 

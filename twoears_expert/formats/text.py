@@ -1,11 +1,12 @@
 """Reading a text file that a user wrote."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from twoears_expert.errors import TwoEarsError
 
-MAX_NESTING = 1000
+MAX_NESTING = 100
 
 
 def check_size(path: Path, kind: str, max_bytes: int) -> None:
@@ -28,11 +29,16 @@ def read_text(path: Path, kind: str, max_bytes: int) -> str:
 def read_code(path: Path, kind: str, max_bytes: int) -> str:
     """Text for a parser that recurses. Prolog's would overflow its stack, and end the process."""
     text = read_text(path, kind, max_bytes)
-    if sum(map(text.count, "([{")) > MAX_NESTING:
-        depth = 0
-        for bracket in re.finditer(r"[][(){}]", text):
-            depth = depth + 1 if bracket[0] in "([{" else max(depth - 1, 0)
-            if depth > MAX_NESTING:
-                line = text.count("\n", 0, bracket.start()) + 1
-                raise TwoEarsError(f"{path}:{line}: Over {MAX_NESTING} brackets are open here. Nest less.")
+    if line := _too_deep_line(text):
+        raise TwoEarsError(f"{path}:{line}: Over {MAX_NESTING} brackets are open here. Nest less.")
     return text
+
+
+@lru_cache(maxsize=64)  # every new listener reads the same packs
+def _too_deep_line(text: str) -> int | None:
+    depth = 0
+    for bracket in re.finditer(r"[][(){}]", text):
+        depth = depth + 1 if bracket[0] in "([{" else max(depth - 1, 0)
+        if depth > MAX_NESTING:
+            return text.count("\n", 0, bracket.start()) + 1
+    return None
