@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from twoears_expert.commands import options as opt
+from twoears_expert.commands.batch import Scheduler, WorkerCount, run_folder
+from twoears_expert.errors import TwoEarsError
 
 if TYPE_CHECKING:
     from twoears_expert.inquiry.change import Change
@@ -14,12 +16,22 @@ if TYPE_CHECKING:
 
 DEMO_QUESTIONS = {"Why was a sound ignored?": "ignored(_)", "Why did the head turn?": "turned(_)"}
 
+System = Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")]
+KeepInput = Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")]
+
 
 def run(
     recording: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="A binaural recording, a video, or a scene file (.toml).")
+        Path,
+        typer.Argument(
+            metavar="INPUT", help="A recording, a video, a scene file (.toml), or a folder of them."
+        ),
     ],
-    output: opt.Output = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="RUN", help="Keep the run here. For a folder, name a folder."),
+    ] = None,
+    channels: opt.Channels = None,
     yaw: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
     ] = None,
@@ -31,11 +43,13 @@ def run(
         float | None,
         typer.Option("--camera-fov", metavar="DEGREES", help="A video's horizontal field of view."),
     ] = None,
-    system: Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")] = None,
-    keep_input: Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")] = False,
+    system: System = None,
+    keep_input: KeepInput = False,
     save_map: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Keep the adapted audio-motor map.")
     ] = None,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
     knowledge: opt.Knowledge = None,
     models: opt.Models = None,
     settings: opt.Settings = None,
@@ -47,14 +61,21 @@ def run(
     as_json: opt.Json = False,
     force: opt.Force = False,
 ) -> None:
-    """Say what is where in a recording, a video or a simulated scene."""
+    """Say what is where in a recording, a video, a simulated scene, or a folder of them."""
     from twoears_expert.commands.display import show, show_scene
 
     change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
-    wiring = {"system": system} if system else {}
-    inputs = {"yaw": yaw, "audio": audio, "offset_s": offset_s, "camera_fov_deg": camera_fov_deg}
-    outputs = {"run": output, "keep_input": keep_input, "save_map": save_map, "overwrite": force}
-    scene = _listen(recording, change, **inputs, **wiring, **outputs)
+    options = listener_options(change, system, keep_input)
+    options |= {"yaw": yaw, "channels": channels, "camera_fov_deg": camera_fov_deg, "overwrite": force}
+    if recording.is_dir():
+        if audio or offset_s or save_map:
+            raise TwoEarsError(
+                "--audio, --offset and --save-map are for one file, not a folder. Remove them."
+            )
+        return run_folder(recording, output, as_json, workers=workers, scheduler=scheduler, **options)
+    if (workers is not None or scheduler) and recording.exists():
+        raise TwoEarsError(f"--workers and --scheduler share out a folder, and {recording} is one file.")
+    scene = _listen(recording, run=output, audio=audio, offset_s=offset_s, save_map=save_map, **options)
     show_scene(scene, as_json)
     if not as_json and scene.sources:
         hint = f"twoears why {_typed(output)} 'located({scene.sources[0].id}, _)'" if output else "add -o RUN"
@@ -85,7 +106,7 @@ def demo(
     change = opt.as_change(knowledge, models, settings, assume, without, from_s, to_s, disable)
     with TemporaryDirectory(prefix="twoears") as scratch:
         path = output or Path(scratch, "demo.run")
-        scene = _listen(DEMO_SCENE, change, run=path, overwrite=force)
+        scene = _listen(DEMO_SCENE, run=path, overwrite=force, **listener_options(change))
         if as_json:
             return show_scene(scene, as_json)
         show(DEMO_SCENE.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ") + "\n", "dim")
@@ -104,21 +125,26 @@ def demo(
     show(f"\nTo ask more: {hint}", "dim")
 
 
-def _listen(path: Path, change: "Change", **options: Any) -> "Scene":
+def listener_options(
+    change: "Change", system: Path | None = None, keep_input: bool = False
+) -> dict[str, Any]:
+    return {
+        "knowledge": change.knowledge,
+        "models": change.models,
+        "settings": change.settings,
+        "assumptions": change.assumptions,
+        "disable": change.disabled,
+        "keep_input": keep_input,
+        **({"system": system} if system else {}),
+    }
+
+
+def _listen(path: Path, **options: Any) -> "Scene":
     from twoears_expert.commands.display import progress_bar
     from twoears_expert.playback import listen_to
 
     with progress_bar("Listening") as progress:
-        return listen_to(
-            path,
-            knowledge=change.knowledge,
-            models=change.models,
-            settings=change.settings,
-            assumptions=change.assumptions,
-            disable=change.disabled,
-            progress=progress,
-            **options,
-        )
+        return listen_to(path, progress=progress, **options)
 
 
 def _typed(path: Path) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands.batch import Scheduler, WorkerCount
 from twoears_expert.errors import TwoEarsError
 
 
@@ -35,6 +36,8 @@ def voices(
         float, typer.Option(help="Multiplies a new model's simulated audio, and the time taken: 0.1 to 20.")
     ] = 1,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
     force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
 ) -> None:
     """Enrol people by name, from about 20 s of speech each."""
@@ -44,6 +47,7 @@ def voices(
     from twoears_expert.training.voices.enrolment import enrol
     from twoears_expert.training.voices.people import read_people
     from twoears_expert.training.voices.trainer import Recipe, train_voice_model
+    from twoears_expert.workers import Workers
 
     check_writable(output, force)
     recipe = Recipe.parse(method, features, effort, seed)
@@ -52,11 +56,16 @@ def voices(
         raise TwoEarsError(
             "--add-to keeps a model, but --method, --features and --background train a new one. Choose one."
         )
+    if (workers is not None or scheduler) and not is_new:
+        raise TwoEarsError(
+            "--workers and --scheduler speed up a new model. Enrolling takes seconds: remove them."
+        )
+    crew = Workers(workers, scheduler)
     people = read_people(folder)
     if is_new:
         teachers = read_people(background) if background else people
         with progress_bar("Learning how voices differ") as report:
-            model = train_voice_model(teachers, recipe, report=report)
+            model = train_voice_model(teachers, recipe, report=report, workers=crew)
     else:
         model = VoiceModel.load(add_to or DEFAULT_VOICE_MODEL)
     with progress_bar("Enrolling") as report:

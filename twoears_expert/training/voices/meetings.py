@@ -1,7 +1,9 @@
 """Training material: people's clips, spoken a few at a time in one venue after another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from scipy.signal import resample_poly
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.who.features import Speech, requests_for
 from twoears_expert.training.voices.venues import RandomVenues
+from twoears_expert.workers import THIS_PROCESS, Workers
 
 PIECE_S = (1.8, 3.2)
 
@@ -41,18 +44,25 @@ class Meetings:
         guests: Sequence[Sequence[Voice]],
         turns: int,
         report: Callable[[float], None] = lambda share_done: None,
-    ) -> Iterator[Utterance]:
+        workers: Workers = THIS_PROCESS,
+    ) -> list[Utterance]:
         """One for each list of guests, who each speak up to `turns` times, never the same words twice."""
-        requests = requests_for(self.features)
-        for meeting, voices in enumerate(guests):
-            report(meeting / len(guests))
-            venue = self.venues.draw(self.rng)
-            for voice in voices:
-                said = pieces(people[voice.person], self.rng)
-                for number in self.rng.permutation(len(said))[:turns]:
-                    dry = resample_poly(said[number], 100, voice.speed_percent)
-                    for event in venue.hear(dry, requests, self.rng)[:1]:
-                        yield Utterance(voice, meeting, Speech.of(event, self.features))
+        # Each has random numbers of its own, so it does not matter which worker holds it.
+        plans = list(zip(range(len(guests)), guests, self.rng.spawn(len(guests)), strict=True))
+        return list(chain.from_iterable(workers.map(partial(self._hold_one, people, turns), plans, report)))
+
+    def _hold_one(
+        self, people: Sequence[Clips], turns: int, plan: tuple[int, Sequence[Voice], np.random.Generator]
+    ) -> list[Utterance]:
+        meeting, voices, rng = plan
+        requests, venue, heard = requests_for(self.features), self.venues.draw(rng), []
+        for voice in voices:
+            said = pieces(people[voice.person], rng)
+            for number in rng.permutation(len(said))[:turns]:
+                dry = resample_poly(said[number], 100, voice.speed_percent)
+                for event in venue.hear(dry, requests, rng)[:1]:
+                    heard.append(Utterance(voice, meeting, Speech.of(event, self.features)))
+        return heard
 
 
 def pieces(clips: Clips, rng: np.random.Generator) -> list[np.ndarray]:

@@ -17,6 +17,7 @@ from twoears_expert.training.voices.mixtures import fit_ubm, fit_variability
 from twoears_expert.training.voices.people import People, dry_clips
 from twoears_expert.training.voices.plda import fit_plda
 from twoears_expert.training.voices.venues import RandomVenues
+from twoears_expert.workers import THIS_PROCESS, Workers
 
 DEFAULT_METHOD, DEFAULT_FEATURES = "i-vector", ("fine-gfcc", "fine-ratemap")
 COMPONENTS = {"gmm-ubm": 128, "i-vector": 32}
@@ -55,6 +56,7 @@ def train_voice_model(
     recipe: Recipe,
     venues: RandomVenues | None = None,
     report: Callable[[float], None] = lambda share_done: None,
+    workers: Workers = THIS_PROCESS,
 ) -> VoiceModel:
     """A calibrated model with nobody enrolled. It gains from every further speaker."""
     if len(speakers) < 2:
@@ -65,7 +67,7 @@ def train_voice_model(
     meetings = Meetings(recipe.features, venues or RandomVenues(), np.random.default_rng(recipe.seed))
     with threadpool_limits(1):  # the matrices are too small for threads to pay
         guests = guest_lists(people, recipe.effort, meetings.rng)
-        heard = list(meetings.hold(people, guests, TURNS, lambda share: report(0.4 * share)))
+        heard = meetings.hold(people, guests, TURNS, lambda share: report(0.4 * share), workers)
 
         def model_without(unmet: set[Voice], calibration: np.ndarray) -> VoiceModel:
             kept = [utterance for utterance in heard if utterance.voice not in unmet]
