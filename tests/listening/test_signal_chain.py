@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import resample
 from stage import RATE, STEP, talker
 
 from twoears_expert import Listener
@@ -19,8 +20,8 @@ def ticks(audio):
     return np.split(np.ascontiguousarray(audio, np.float32), len(audio) // STEP)
 
 
-def events(audio):
-    listener = Listener(RATE)
+def events(audio, rate=RATE):
+    listener = Listener(rate)
     listener.step(audio)
     return listener.finish().events
 
@@ -39,6 +40,15 @@ def test_level_and_offset_change_nothing(gain, offset):
     (clean,), (changed,) = events(in_a_room(40)), events(gain * in_a_room(40).astype(float) + offset)
     assert (changed.label, changed.start_s) == (clean.label, clean.start_s)
     assert changed.azimuth_deg == pytest.approx(clean.azimuth_deg, abs=1)
+
+
+def test_a_copy_at_another_rate_is_cut_into_the_same_frames():
+    clicks = hiss(3 * RATE, 1e-4)
+    for start in (RATE + 150, 2 * RATE + 70):  # one of them is a frame later after 2 ms more
+        clicks[start : start + 1000] = hiss(1000, 0.1)
+    original, copy = events(clicks), events(resample(clicks, 9 * RATE), 3 * RATE)
+    assert len(original) == 2
+    assert [(event.start_s, event.end_s) for event in copy] == [(e.start_s, e.end_s) for e in original]
 
 
 def test_ordinary_audio_passes_unchanged():

@@ -6,6 +6,7 @@ import numpy as np
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Readiness, Trigger
 from twoears_expert.frontend import FrontEnd, Request, Resampler
+from twoears_expert.frontend.resampler import DELAY_SAMPLES
 from twoears_expert.geometry import apart_deg, wrap_deg
 from twoears_expert.hearing.signal_chain import Conditioner, MonoCheck
 
@@ -29,6 +30,7 @@ class Ears(KnowledgeSource):
     def __init__(self, sample_rate: int) -> None:
         self.waiting: Heard | None = None
         self._resampler = Resampler(sample_rate, SAMPLE_RATE)
+        self._held = np.zeros((0 if self._resampler.delay_s else DELAY_SAMPLES, 2), np.float32)
         self._front_end = FrontEnd(SAMPLE_RATE)
         self._served: set[Request] = set()
         self._revision = -1
@@ -52,13 +54,21 @@ class Ears(KnowledgeSource):
         history = self.system.board.history
         if len(heard.audio):
             history.add(HEAD_DEG, heard.head_deg, self.time_s)
-            audio = self._resampler.process(self._conditioner.process(heard.audio))
+            audio = self._resampled(self._conditioner.process(heard.audio))
             self._mono_check.follow(audio)
             for request, frames in self._front_end.process(audio).items():
                 history.add(request, frames, self.time_s)
         facts = self._head_facts(heard.head_deg.tolist() or [self._still_deg], heard.is_last)
         self.state(facts + [Fact.of("same_in_both_ears")] * self._mono_check.is_mono)
         self._tick_start_s = self.time_s
+
+    def _resampled(self, audio: np.ndarray) -> np.ndarray:
+        """Audio that needs no resampling comes just as late, so that every copy is cut into the same frames."""
+        if not len(self._held):
+            return self._resampler.process(audio)
+        joined = np.concatenate([self._held, audio])
+        self._held = joined[len(audio) :]
+        return joined[: len(audio)]
 
     def _follow_requests(self) -> None:
         wanted = {request for request in self.system.requests() if isinstance(request, Request)}
