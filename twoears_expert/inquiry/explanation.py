@@ -71,7 +71,7 @@ def _branches(line: Line, branch: str, indent: str, time_s: float | None) -> Ite
         yield from _branches(reason, indent + fork, indent + rail, line.time_s or time_s)
 
 
-def shorten(root: Line) -> Line:
+def shorten(root: Line, keeps_folded: bool = False) -> Line:
     """Follow each step's first reason all the way down, and open the others while there is room."""
     for line in root.walk():
         line.because = [reason for reason in line.because if not reason.minor] or line.because
@@ -86,5 +86,5 @@ def shorten(root: Line) -> Line:
             shown += len(line.because)
             waiting += line.because
         elif line.because:
-            line.because, line.folded = [], True
+            line.because, line.folded = line.because if keeps_folded else [], True
     return root

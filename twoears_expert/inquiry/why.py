@@ -16,7 +16,8 @@ from twoears_expert.reasoning.terms import Term, as_goal, written
 from twoears_expert.rulebook import FIRING, PROLOG, RULES, Variable
 
 MOST_EXPLAINED = 3
-DEEPEST = 60  # a belief may rest on a long line of earlier ones
+# A belief may rest on a long line of earlier ones. An explanation goes back through this many.
+BRIEF_DEPTH, FULL_DEPTH = 5, 20
 COMPARISONS = ("<", ">", "=<", ">=", "=:=")
 
 Step = dict[str, Any]  # see proof.pl
@@ -36,7 +37,8 @@ def why(record: Record, text: str, at: Tick | None, full: bool) -> Explanation:
             f"There are {len(rest)} more answers ({times}). Narrow the goal, or choose one with --at."
         )
     if any(line.folded for root in lines for line in root.walk()):
-        notes.append("--full opens the lines that end in …")
+        further = "Ask why of the lines that end in … to go further back."
+        notes.append(further if full else "--full opens the lines that end in …")
     return Explanation(True, lines, notes)
 
 
@@ -58,12 +60,15 @@ def by_fact(postings: Iterable[Posting]) -> dict[Fact, Posting]:
 
 
 class Explainer:
-    """Builds one tree, in which each fact is explained once."""
+    """Builds one tree, in which each fact is explained once.
 
-    def __init__(self, record: Record, full: bool) -> None:
-        self._record, self._full = record, full
+    With a `depth`, the brief form goes back through that many firings, and folded lines keep their reasons.
+    """
+
+    def __init__(self, record: Record, full: bool, depth: int | None = None) -> None:
+        self._record, self._full, self._keeps_folded = record, full, depth is not None
         self._explained: set[object] = set()
-        self._depth = 0
+        self._depth_left = depth or (FULL_DEPTH if full else BRIEF_DEPTH)
 
     def root(self, posting: Posting, tick: Tick) -> Line:
         line = self.posting(posting, tick)
@@ -75,7 +80,7 @@ class Explainer:
     def finished(self, line: Line) -> Line:
         for reason in line.because:  # what was absent matters most just below the top
             reason.minor &= not (reason.kind == "absent" and line.kind == "clause")
-        return line if self._full else shorten(line)
+        return line if self._full else shorten(line, self._keeps_folded)
 
     def posting(self, posting: Posting, tick: Tick) -> Line:
         """Why a recorded fact held at this tick."""
@@ -135,13 +140,14 @@ class Explainer:
         record = self._record
         rule, values = record.firing(fired)
         line = Line("rule", record.say_firing(fired), str(rule.place), fired.time_s, goal)
-        if self._depth < DEEPEST and self._is_new(fired.id):
-            self._depth += 1
+        line.folded = not self._depth_left
+        if self._depth_left and self._is_new(fired.id):
+            self._depth_left -= 1
             tick, parents = record.tick_of(fired.id), iter(record.parents(fired))
             for part in rule.conditions:
                 matched = part.kind == "match" and part.description.name != "setting" and next(parents, None)
                 line.because.append(self.posting(matched, tick) if matched else self._condition(part, values))
-            self._depth -= 1
+            self._depth_left += 1
         return line
 
     def _condition(self, part: ConditionOutline, values: Mapping[str, Any]) -> Line:
@@ -171,12 +177,13 @@ class Explainer:
         line = Line(
             "fact", record.say(posting.fact), where, goal=written(posting.fact), minor=producer == "clock"
         )
-        if self._full and self._depth < DEEPEST and self._is_new(posting.id):
-            self._depth += 1
+        line.folded = self._full and bool(posting.parents) and not self._depth_left
+        if self._full and self._depth_left and self._is_new(posting.id):
+            self._depth_left -= 1
             for parent in record.parents(posting):
                 line.because.append(reason := self.posting(parent, record.tick_of(parent.id)))
                 reason.time_s = parent.time_s
-            self._depth -= 1
+            self._depth_left += 1
         return line
 
     def _is_new(self, key: object) -> bool:
