@@ -1,7 +1,7 @@
 """Audacity's label tracks: start, end and text, with tabs between."""
 
 from twoears_expert.formats.labels.captions import caption, captioned
-from twoears_expert.formats.labels.cells import Numbers, lines, on_line
+from twoears_expert.formats.labels.cells import Numbers, lines, on_line, rows
 from twoears_expert.formats.labels.marks import Conventions, Labels, Mark, SpeakersIn
 
 FREQUENCY_RANGE = "\\"  # starts a line that belongs to the label above
@@ -14,11 +14,12 @@ def write(marks: list[Mark]) -> str:
 def read(text: str, conventions: Conventions) -> Labels:
     marks, numbers = [], Numbers()
     for number, line in lines(text):
-        if line.lstrip().startswith((FREQUENCY_RANGE, "#")):
+        if line.lstrip().startswith((FREQUENCY_RANGE, "# ")):
             continue
         with on_line(number):
-            start, end, words = [*line.split(None, 2), "", ""][:3]
-            if "\t" in words.strip():
+            cells = next(rows(line, "\t"), (0, [""]))[1] if line.startswith('"') else line.split(None, 2)
+            start, end, words, *more = [*cells, "", ""]
+            if any(more) or "\t" in words.strip():
                 raise ValueError("there are more than three columns. Name them in a header line.")
             times_s = numbers.read(start, "start"), numbers.read(end, "end")
             marks.append(captioned(*times_s, words, conventions.speakers == SpeakersIn.TEXT))

@@ -16,7 +16,7 @@ EXPECTED = "Give the truth that `twoears simulate` writes, or a scene as `twoear
 
 
 class _Entry(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class _Source(_Entry):
@@ -93,6 +93,7 @@ def _way(sound: _Sound, source_track: Sequence[tuple[float, float]]) -> Points:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entry: dict[str, Any] = {}
     for key, value in pairs:
-        if entry.setdefault(key, value) != value:
+        if key in entry and entry[key] != value:
             raise ValueError(f"{key[:40]!r} is given twice in one object. Keep one.")
+        entry[key] = value
     return entry

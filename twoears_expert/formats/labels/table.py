@@ -22,6 +22,7 @@ HEADINGS = {
     "source": r"source(id)?",
     "recording": r"(file|recording)(name|id)?",
 }
+SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")  # rows that are no events
 NOTHING = ("", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "-", "<NA>", "#N/A")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # a spreadsheet would compute it, or it looks as if guarded
 
@@ -63,6 +64,8 @@ def read(text: str, header: Header) -> Labels:
     for number, cells in rows(below, header.delimiter):
         if cells == header.cells or (cells[0].startswith("#") and len(cells) == 1):
             continue
+        if _letters(cells[0]) in SUMMARIES:
+            continue
         with on_line(number):
             if len(cells) > len(header.cells):
                 raise ValueError(
@@ -82,7 +85,8 @@ def _mark(row: dict[str, str], numbers: Numbers, has_end: bool) -> Mark:
         return None if cell in NOTHING else cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
     start_s, until_s = (
-        numbers.read(row.get(field, ""), field) for field in ("start", "end" if has_end else "duration")
+        numbers.read(row.get(field, "").removesuffix(" s"), field)
+        for field in ("start", "end" if has_end else "duration")
     )
     azimuth = words("azimuth")
     return Mark(

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.formats.labels.marks import DCASE_CLASSES, Conventions, Labels, Mark, SpeakersIn, plain
@@ -135,7 +136,7 @@ class Examiner:
                 )
             if not labels.marks:
                 self.notes.append(f"The labels of {name} are empty, so every event counts as wrong.")
-            for note in (*labels.notes, *_strange_labels(run, labels.marks)):
+            for note in (*labels.notes, *_strange_labels(run, labels.marks), *_namesakes(labels.marks)):
                 if note not in self.notes:
                     self.notes.append(note)
         return Case(name, source, labels)
@@ -192,3 +193,11 @@ def _strange_labels(run: Run, marks: list[Mark]) -> Iterator[str]:
             f"The run knows no sound called {some}, so these count as missed. "
             f"{suggestion(plain(strange[0]), known, advice)}"
         )
+
+
+def _namesakes(marks: list[Mark]) -> Iterator[str]:
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(mark.speaker for mark in marks if mark.speaker):
+        letters = "".join(filter(str.isalnum, normalize("NFKC", name).casefold()))
+        if (other := spellings.setdefault(letters, name)) != name:
+            yield f"{other!r} and {name!r} count as two people. If they are one, spell the name one way."
