@@ -4,6 +4,7 @@ import shutil
 import pytest
 import soundfile
 from stage import RATE, RULE_IMPORTS, talker
+from test_docs import blocks
 from typer.testing import CliRunner
 
 from twoears_expert import TwoEarsError, listen_to, open_run
@@ -147,3 +148,10 @@ def test_mistakes_are_named_before_any_work(folder, tmp_path, monkeypatch, argum
     with pytest.raises(TwoEarsError, match=message):
         twoears("run", *arguments)
     assert not (tmp_path / "runs").exists()
+
+
+def test_the_manuals_example_runs(folder, tmp_path, monkeypatch, capsys, no_processes):
+    monkeypatch.chdir(tmp_path)
+    folder.rename("recordings")
+    exec(*blocks("docs/batches.md", "python"), {})
+    assert capsys.readouterr().out.count(" done ") == len(list(tmp_path.rglob("*.run"))) == 3

@@ -12,6 +12,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from stage import BEHIND_THE_HEAD, RATE, STEP, talker
+from test_docs import blocks
 from typer.testing import CliRunner
 
 from twoears_expert import Listener, TwoEarsError, open_run
@@ -134,7 +135,7 @@ def test_the_ears_are_picked_from_many_channels(tmp_path):
 
 def test_a_head_that_obeys_through_pipes_resolves_front_and_back(tmp_path, fifo):
     os.mkfifo(sound := tmp_path / "sound")
-    head_deg, blocks = [0], iter(range(0, 3 * RATE, STEP))
+    head_deg, starts = [0], iter(range(0, 3 * RATE, STEP))
 
     def obey(item):
         if item["type"] == "turn_request" and item["to_deg"] is not None:
@@ -142,7 +143,7 @@ def test_a_head_that_obeys_through_pipes_resolves_front_and_back(tmp_path, fifo)
             fifo.write(b"%+d\r\n" % head_deg[-1])
 
     def record(*_):
-        if (start := next(blocks, None)) is None:
+        if (start := next(starts, None)) is None:
             return microphones.close()
         microphones.write(talker(140 - head_deg[-1])[start : start + STEP].tobytes())
 
@@ -268,3 +269,10 @@ def test_the_example_robot_turns_and_greets(tmp_path, monkeypatch, capsys):
     greeted_deg = [float(line.split()[3]) for line in capsys.readouterr().out.splitlines()]
     assert greeted_deg == pytest.approx([150, -40], abs=5)
     assert open_run(tmp_path / "robot.run").ask("turned(_)")
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    soundfile.write("talk.raw", talker(30), RATE, "PCM_16")
+    exec(*blocks("docs/live.md", "python"), {})
+    assert "'type': 'source'" in capsys.readouterr().out and open_run("today.run").finished

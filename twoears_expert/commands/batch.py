@@ -1,7 +1,9 @@
 """`twoears run FOLDER`, and the options of every command that shares out its work."""
 
+import signal
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -27,7 +29,10 @@ def run_folder(folder: Path, runs: Path | None, as_json: bool, **options: Any) -
     from twoears_expert.batch import listen_to_folder
     from twoears_expert.commands.display import show_json, staged_progress
 
-    with staged_progress("Listening") as report:
+    with staged_progress("Listening") as report, ExitStack() as afterwards:
+        # TERM ends a batch as tidily as Ctrl-C does.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        afterwards.callback(signal.signal, signal.SIGTERM, before)
 
         def progress(outcome: "Outcome", finished: int, total: int) -> None:
             report(f"Listened to {finished} of {total}", finished / total)

@@ -157,7 +157,9 @@ def open_live(
     if device is not None:
         raise TwoEarsError("Sound comes from a pipe or from --device, not both. Remove one.")
     if sample_rate is None:
-        raise TwoEarsError("Raw samples do not say their rate. Add it, such as --rate 48000.")
+        raise TwoEarsError(
+            "Raw samples do not say their rate. Add it, such as --rate 48000, or name a --device."
+        )
     if str(pcm) == str(yaw):
         raise TwoEarsError("Sound and --yaw cannot share one pipe. Make another with mkfifo.")
     stream = PcmStream(
