@@ -41,12 +41,13 @@ from twoears_expert.training.sounds.trainers import TRAINERS
 
 SCENES_PER_CLASS = 150  # a third of the shipped model's, so that the table takes minutes
 REPORT_FAMILIES = ("ratemap", "spectral", "ams", "onset", "gabor")
+SUMMARY_FAMILIES = tuple(name for name in FAMILIES if name != "spikes")  # which has a trainer of its own
 RECIPES = {
     "the defaults": Recipe(),
     **{f"`--trainer {name}`": Recipe(trainer=name) for name in TRAINERS if name != "svm"},
     **{f"`--select {name}`": Recipe(selection=name) for name in SELECTIONS if name != "none"},
-    **{f"`--features {name}`": Recipe(FeatureSet((name,))) for name in FAMILIES},
-    "all families but `spikes`": Recipe(FeatureSet(tuple(name for name in FAMILIES if name != "spikes"))),
+    **{f"`--features {name}`": Recipe(FeatureSet((name,))) for name in SUMMARY_FAMILIES},
+    "all families but `spikes`": Recipe(FeatureSet(SUMMARY_FAMILIES)),
     "the report's five families": Recipe(FeatureSet(REPORT_FAMILIES)),
     "the same with `--block-s 0.5`": Recipe(FeatureSet(REPORT_FAMILIES, 0.5)),
     "the thesis: `spectrum`, `templates`": Recipe(FeatureSet(("spectrum",)), "templates"),

@@ -98,7 +98,7 @@ class SoundModel:
 
         features = FeatureSet(families, block_s)
         lengths = {"feature": len(features.column_families), "class": len(labels) + 1}
-        specimens = Specimens(**_arrays(file, Specimens.AXES, lengths))
+        specimens = Specimens(**checked_arrays(file, Specimens.AXES, lengths))
         has_classes = (
             specimens.classes.dtype.kind == "i" and np.isin(specimens.classes, range(len(labels) + 1)).all()
         )
@@ -106,8 +106,8 @@ class SoundModel:
         return cls(
             labels,
             features,
-            Scaling(**_arrays(file, Scaling.AXES, lengths)),
-            CLASSIFIERS[kind](**_arrays(file, CLASSIFIERS[kind].AXES, lengths)),
+            Scaling(**checked_arrays(file, Scaling.AXES, lengths)),
+            CLASSIFIERS[kind](**checked_arrays(file, CLASSIFIERS[kind].AXES, lengths)),
             Calibration(*file.numbers("calibration", len(Calibration._fields)).tolist()),
             specimens,
         )
@@ -137,7 +137,7 @@ def _words(file: ModelFile, name: str) -> tuple[str, ...]:
     return tuple(array.tolist())
 
 
-def _arrays(file: ModelFile, axes: Axes, lengths: dict[str, int]) -> dict[str, np.ndarray]:
+def checked_arrays(file: ModelFile, axes: Axes, lengths: dict[str, int]) -> dict[str, np.ndarray]:
     """The named arrays, in which axes of the same name have the same length."""
     arrays = {}
     for name, names in axes.items():

@@ -45,22 +45,23 @@ def training_examples(
     music = [Clip("music", path.name, read_clip(path, SAMPLE_RATE)) for path in sorted(data.glob("music/*"))]
     clips = listed_clips(data, "train") + music
     clips += generated(UNKNOWN, (DrySounds.noise,), NOISES) + tones(UNKNOWN, TONES)
-    audition = Audition(_training_scenes(data), scenes_per_class, cache)
+    audition = Audition(
+        EventScenes(training_heads(data), read_recordings(data / "noise")), scenes_per_class, cache
+    )
     # The recorded phones are a dozen rings from one office, which says little about other ringers.
     ringers = generated("phone", (DrySounds.ringing,), scenes_per_class // 2)
     once_each = replace(audition, scenes_per_class=len(ringers))
     return joined([audition.examples(clips, features), once_each.examples(ringers, features)])
 
 
-def _training_scenes(data: Path) -> EventScenes:
+def training_heads(data: Path) -> list[HeadResponses]:
     """A quarter of the rooms have the heads in SOFA files, and the rest have people from CIPIC."""
     measured = [read_head(path, SAMPLE_RATE) for path in sorted(data.glob("heads/*.sofa"))]
     with np.load(data / "heads" / "cipic_45_heads.npz") as stored:
         order = stored["azimuth_deg"].argsort()
         azimuths_deg, responses = stored["azimuth_deg"][order], stored["ir"][:, order].astype(np.float32)
     people = [HeadResponses(azimuths_deg, ir, SAMPLE_RATE) for ir in responses]
-    heads = ((measured * ROOMS)[: ROOMS // 4] + people)[:ROOMS]
-    return EventScenes(heads, read_recordings(data / "noise"))
+    return ((measured * ROOMS)[: ROOMS // 4] + people)[:ROOMS]
 
 
 def _rows(path: Path, split: str) -> list[dict[str, str]]:
