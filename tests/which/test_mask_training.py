@@ -84,7 +84,7 @@ def write_folder(folder):
     for name in "Speech", "motor":
         (folder / name).mkdir()
     soundfile.write(folder / "motor" / "1.flac", 0.2 * (150 * time_s + np.sin(9 * time_s)) % 0.2 - 0.1, 22050)
-    for voice in "male_1", "male_2", "female_1", "female_2", "male_1b":
+    for voice in "male_1", "male_2", "female_1", "female_2", "male_1b", "male_2b", "female_1b", "male_1c":
         soundfile.write(
             folder / "Speech" / f"{voice}.wav", read_clip(voice_file(voice), SAMPLE_RATE), SAMPLE_RATE
         )

@@ -10,6 +10,7 @@ from twoears_expert.formats.audio import audio_files
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.training.event_scenes import EventScenes, trimmed
 from twoears_expert.training.masks.mixing import ROOMS_ALONE, Material
+from twoears_expert.training.sounds.clips import SHORTEST_CLIP_S
 from twoears_expert.training.sounds.corpus import SPEECH_LABELS, listed_clips, training_heads
 from twoears_expert.world.sounds import read_clip
 
@@ -25,7 +26,7 @@ def read_material(folder: Path) -> Material:
         raise TwoEarsError(f"There is no folder {folder}. Name one with the subfolders speech and noise.")
     speech, noises = [], {}
     for path in sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith(".")):
-        recordings = [trimmed(read_clip(file, SAMPLE_RATE)) for file in audio_files(path)]
+        recordings = [_read_recording(file) for file in audio_files(path)]
         if path.name.lower() == "speech":
             speech += recordings
         elif recordings:
@@ -55,3 +56,10 @@ def listed_material(data: Path, split: str) -> Material:
 
 def training_scenes(data: Path) -> EventScenes:
     return EventScenes(training_heads(data), conditions=ROOMS_ALONE)
+
+
+def _read_recording(path: Path) -> np.ndarray:
+    audio = trimmed(read_clip(path, SAMPLE_RATE))
+    if np.count_nonzero(audio) < SHORTEST_CLIP_S * SAMPLE_RATE:
+        raise TwoEarsError(f"{path} holds under {SHORTEST_CLIP_S} s of sound. Remove it.")
+    return audio

@@ -119,6 +119,6 @@ def _split(recordings: Sequence[np.ndarray], share: float) -> tuple[list[np.ndar
     if count := int(share * len(recordings)):
         return list(recordings[:-count]), list(recordings[-count:])
     # By the samples that sound, so that neither side is all pause.
-    cuts = [round(np.quantile(np.flatnonzero(audio), 1 - share)) for audio in recordings]
+    cuts = [np.quantile(np.flatnonzero(audio), 1 - share, method="higher") for audio in recordings]
     pairs = list(zip(recordings, cuts, strict=True))
-    return [audio[: cut + 1] for audio, cut in pairs], [audio[cut:] for audio, cut in pairs]
+    return [audio[:cut] for audio, cut in pairs], [audio[cut:] for audio, cut in pairs]
