@@ -37,7 +37,9 @@ def _beside_scene(file: Path, info: ValidationInfo) -> Path:
 
 
 File = Annotated[Path, AfterValidator(_beside_scene)]
-Name = Annotated[str, Field(min_length=1), AfterValidator(lambda name: normalize("NFC", name))]
+_COMPOSED = AfterValidator(lambda text: normalize("NFC", text))  # macOS writes accents apart
+Text = Annotated[str, _COMPOSED]
+Name = Annotated[str, Field(min_length=1), _COMPOSED]
 Number = Annotated[float, Field(strict=True)]  # neither true nor "3"
 Seconds = Annotated[Number, Field(ge=0, le=MAX_DURATION_S)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
@@ -153,7 +155,7 @@ class PersonTable(PlacedTable):
 class SourceTable(PlacedTable):
     sound: str = ""
     file: File | None = None
-    label: str | None = None
+    label: Text | None = None
     person: Name | None = None
     start_s: Seconds = 0.0
     end_s: Seconds | None = None

@@ -63,7 +63,7 @@ class Ears(KnowledgeSource):
         self._tick_start_s = self.time_s
 
     def _resampled(self, audio: np.ndarray) -> np.ndarray:
-        """Audio that needs no resampling comes just as late, so that every copy is cut into the same frames."""
+        """Audio that needs no resampling comes as late, so that every copy is cut into the same frames."""
         if not len(self._held):
             return self._resampler.process(audio)
         joined = np.concatenate([self._held, audio])
