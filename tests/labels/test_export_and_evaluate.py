@@ -79,6 +79,11 @@ def test_labels_count_through_the_taxonomy_and_strange_ones_are_pointed_out(demo
     assert scored("Anna", speakers="text").total.losses().keys() == {"speakers", "overall"}
 
 
+def test_a_name_spelt_in_two_ways_is_pointed_out(demo, tmp_path):
+    (tmp_path / "a.csv").write_text("start,end,speaker\n1,2,Anna\n3,4,anna.\n")
+    assert "count as two people" in evaluate(demo, tmp_path / "a.csv").notes[0]
+
+
 def test_a_folder_is_paired_by_name_and_pooled(runs, tmp_path):
     export_folder(runs, tmp_path / "labels", "dcase")
     (tmp_path / "labels" / "b.csv").write_text("start,end,label\n0,1,dog\n")

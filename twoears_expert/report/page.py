@@ -79,22 +79,9 @@ def _column(
         )
     except NoAudioError as error:
         cochleagram, opus, silence = None, None, f"There is no audio and no cochleagram. {error}"
-    sketch, sheets, sheet_s = Sketch(run, cochleagram), [], layout["sheet"]
+    sketch = Sketch(run, cochleagram)
     with styled(draws_text=False):
-
-        def drawn(plot: str, from_s: float, to_s: float, about: str, wide_in: float = width_in) -> str:
-            return inline_svg(figure([sketch], plot, from_s, to_s, wide_in), about)
-
-        for number in range(layout["sheets"]):
-            progress("Drawing", number / layout["sheets"])
-            about = "Sound, directions and speakers over time. The list of events tells the same."
-            sheets.append(drawn("timeline", number * sheet_s, (number + 1) * sheet_s, about))
-        above = drawn("above", 0, 0, "The head and the people, from above", ABOVE_IN)
-        whole = (
-            drawn("speakers", 0, layout["duration"], "Who spoke in the whole run")
-            if len(sheets) > 1
-            else None
-        )
+        plots = _plots(sketch, layout, width_in, progress)
     moments = Moments(run.record, sketch)
     data = {
         "file": run.path.name,
@@ -112,14 +99,26 @@ def _column(
         "changes": _changes(run),
         "kinds": {one.kind for one in sketch.presences} | {"rival" for one in sketch.presences if one.rivals},
         "silence": silence,
-        "sheets": sheets,
-        "whole": whole,
-        "above": above,
+        **plots,
         "audio": opus and b64encode(opus).decode(),
         "data": b64encode(
             gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
         ).decode(),
     }
+
+
+def _plots(sketch: Sketch, layout: dict[str, Any], width_in: float, progress: Progress) -> dict[str, Any]:
+    sheets, sheet_s, whole = [], layout["sheet"], None
+    for number in range(layout["sheets"]):
+        progress("Drawing", number / layout["sheets"])
+        sheet = figure([sketch], "timeline", number * sheet_s, (number + 1) * sheet_s, width_in)
+        sheets.append(inline_svg(sheet, "Sound, directions and speakers. The list of events tells the same."))
+    if len(sheets) > 1:
+        overview = figure([sketch], "speakers", 0, layout["duration"], width_in)
+        overview.axes[0].set_title("The whole run")
+        whole = inline_svg(overview, "Who spoke in the whole run")
+    above = inline_svg(figure([sketch], "above", 0, 0, ABOVE_IN), "The head and the people, from above")
+    return {"sheets": sheets, "whole": whole, "above": above}
 
 
 def _facts(run: Run, sketch: Sketch) -> list[str]:

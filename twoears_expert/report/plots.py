@@ -16,7 +16,7 @@ from twoears_expert.inquiry.run import Run, RunLike, opened
 from twoears_expert.report.above import draw_above
 from twoears_expert.report.sketch import Sketch, short
 from twoears_expert.report.sound import listen_again
-from twoears_expert.report.style import INK, styled
+from twoears_expert.report.style import styled
 from twoears_expert.report.timeline import draw_azimuth, draw_cochleagram, draw_speakers
 
 
@@ -117,7 +117,7 @@ def figure(sketches: Sequence[Sketch], plot: str, from_s: float, to_s: float, wi
                 wide_in = column_in - above_in * is_beside - LEFT_IN - RIGHT_IN
                 axes = place(x_in + LEFT_IN, y_in - high_in, wide_in, high_in)
                 axes.set_xlim(from_s, to_s)
-                axes.set_title(PANELS[name].title, loc="left", y=1, pad=4.5, size=8, weight="bold", color=INK)
+                axes.set_title(PANELS[name].title)
                 axes.locator_params("x", steps=[1, 2, 5, 10], nbins=max(round(2.2 * wide_in), 3))
                 axes.tick_params(labelbottom=name == names[-1])
                 axes.ticklabel_format(axis="x", useOffset=False, style="plain")

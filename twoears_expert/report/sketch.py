@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twoears_expert.errors import harmless
 from twoears_expert.formats.labels.marks import Mark, Points, along, lanes, resting_at
 from twoears_expert.geometry import Angle
 from twoears_expert.inquiry.marking import event_marks, eventless_marks
@@ -140,5 +139,5 @@ def spoken(label: str) -> str:
 
 def short(name: str, longest: int = LONGEST_NAME) -> str:
     """A user's text, fit for a plot."""
-    name = harmless(" ".join(name.split()))
+    name = "".join(filter(str.isprintable, " ".join(name.split())))
     return name if len(name) <= longest else f"{name[: longest - 1]}…"

@@ -44,7 +44,7 @@ def listen_again(
         for chunk in _chunks(run, from_s, to_s):
             powers.append(front_end.process(chunk)[request].mean(axis=-1))
             if with_audio:
-                peak = max(peak, float(np.abs(chunk).max()))
+                peak = max(peak, float(np.abs(chunk - chunk.mean(axis=0)).max()))  # Opus drops an offset
                 spool.write(chunk.tobytes())
         audio = _encoded(spool, PEAK / (peak or 1), run.duration_s) if spool.tell() else None
     if not sum(map(len, powers)):

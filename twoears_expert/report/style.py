@@ -14,6 +14,11 @@ STYLE: dict[str, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
     "text.color": INK,
     "text.parse_math": False,  # a $ in a name is a $
+    "axes.titlelocation": "left",
+    "axes.titlesize": 8,
+    "axes.titleweight": "bold",
+    "axes.titlepad": 4.5,
+    "axes.titley": 1,
     "axes.edgecolor": RULE,
     "axes.labelcolor": MUTED,
     "axes.linewidth": 0.6,

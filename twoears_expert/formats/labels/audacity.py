@@ -21,6 +21,7 @@ def read(text: str, conventions: Conventions) -> Labels:
             start, end, words, *more = [*cells, "", ""]
             if any(more) or "\t" in words.strip():
                 raise ValueError("there are more than three columns. Name them in a header line.")
-            times_s = numbers.read(start, "start"), numbers.read(end, "end")
+            times_s = numbers.time(start, "start"), numbers.time(end, "end")
             marks.append(captioned(*times_s, words, conventions.speakers == SpeakersIn.TEXT))
+    numbers.check_times("\t")
     return Labels(marks)

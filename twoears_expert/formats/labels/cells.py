@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import StringIO
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 class LineError(ValueError):
@@ -45,6 +46,21 @@ class Numbers:
 
     def __init__(self) -> None:
         self._signs: set[str] = set()
+        self._times: dict[str, str] = {}  # the first time of each form: whole, grouped or decimal
+
+    def time(self, cell: str, what: str) -> float:
+        digits = cell.removesuffix(" s")
+        form = "whole" if digits.isdecimal() else "grouped" if _GROUPED.fullmatch(digits) else "decimal"
+        self._times.setdefault(form, digits)
+        return self.read(digits, what)
+
+    def check_times(self, delimiter: str) -> None:
+        """Among whole numbers, 1,500 may be one too, and so may 1.500 where semicolons part the columns."""
+        cell = self._times.get("grouped", "")
+        if self._times.keys() == {"whole", "grouped"} and ("," in cell or delimiter == ";"):
+            raise ValueError(
+                f"the time {cell} is ambiguous. Use decimal points, and no thousands separators."
+            )
 
     def read(self, cell: str, what: str) -> float:
         digits = cell.strip().replace("−", "-")

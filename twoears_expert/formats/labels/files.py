@@ -7,7 +7,7 @@ from pathlib import Path
 from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.formats.labels import audacity, dcase, rttm, scene_json, table, textgrid
 from twoears_expert.formats.labels.marks import DCASE_CLASSES, Conventions, Labels, Mark
-from twoears_expert.formats.text import read_text
+from twoears_expert.formats.text import check_size, read_text
 
 SUFFIXES = {
     "rttm": ".rttm",
@@ -20,6 +20,7 @@ SUFFIXES = {
 BY_SUFFIX = {suffix.lower(): name for name, suffix in SUFFIXES.items()} | {".tsv": "csv", ".lab": "audacity"}
 MAX_BYTES = 20_000_000
 MOST_AT_ONCE = 256
+LONGEST_LINE = 10_000
 
 
 def format_of(path: Path | None, named: str | None) -> str:
@@ -50,6 +51,8 @@ def parse(text: str, format: str, conventions: Conventions) -> Labels:
         return scene_json.read(text)
     if format == "textgrid":
         return textgrid.read(text, conventions)
+    if max(map(len, text.split("\n"))) > LONGEST_LINE:
+        raise ValueError(f"a line has over {LONGEST_LINE:,} characters. Put each label on a line of its own.")
     if format == "rttm":
         return rttm.read(text)
     if header := table.find_header(text):
@@ -75,8 +78,8 @@ def read_classes(listed: str | None) -> tuple[str, ...]:
 
 def _praat_text(path: Path) -> str:
     """Praat saves UTF-16 as soon as a text is not ASCII."""
-    is_readable = path.is_file() and path.stat().st_size <= MAX_BYTES
-    if is_readable and path.read_bytes().startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
+    check_size(path, "label file", MAX_BYTES)
+    if path.read_bytes().startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
         return path.read_text(encoding="utf-16")
     return read_text(path, "label file", MAX_BYTES)
 

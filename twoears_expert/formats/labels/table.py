@@ -74,6 +74,7 @@ def read(text: str, header: Header) -> Labels:
                 )
             row = {field: cells[place] for field, place in places.items() if place < len(cells)}
             marks.append(_mark(row, numbers, "end" in places))
+    numbers.check_times(header.delimiter)
     unused = [cell for place, cell in enumerate(header.cells) if place not in places.values()]
     unused = [cell for cell in unused if cell and cell not in WRITTEN]
     return Labels(marks, notes=[f"These columns were not used: {', '.join(unused)}."] if unused else [])
@@ -85,8 +86,7 @@ def _mark(row: dict[str, str], numbers: Numbers, has_end: bool) -> Mark:
         return None if cell in NOTHING else cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
     start_s, until_s = (
-        numbers.read(row.get(field, "").removesuffix(" s"), field)
-        for field in ("start", "end" if has_end else "duration")
+        numbers.time(row.get(field, ""), field) for field in ("start", "end" if has_end else "duration")
     )
     azimuth = words("azimuth")
     return Mark(
