@@ -145,11 +145,13 @@ def _settle_in(parent: int) -> None:
 def _on_cluster(pickled: bytes, items: Sequence[Any], address: str) -> Attempts[Any]:
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise TwoEarsError("--scheduler needs Dask: pip install 'twoears_expert[cluster]'.") from error
     try:
+        get_address_host_port(address)  # a client with a malformed address hangs the program's exit
         client = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise TwoEarsError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
             "and give the address that it prints."

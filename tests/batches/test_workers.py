@@ -153,6 +153,9 @@ def test_a_scheduler_that_goes_or_is_not_there_is_named(cluster, monkeypatch):
     monkeypatch.setattr(workers_module, "CONNECT_WITHIN_S", 1)
     with pytest.raises(TwoEarsError, match="has gone"):
         Workers(scheduler=address).map(time.sleep, [0, 60], lambda share: scheduler.kill())
+    for malformed in ("bogus://127.0.0.1:1", "127.0.0.1", "127.0.0.1:port"):
+        with pytest.raises(TwoEarsError, match="No Dask scheduler answers"):
+            Workers(scheduler=malformed).map(abs, [1])
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(TwoEarsError, match="No Dask scheduler answers"):
