@@ -4,6 +4,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "gammatone.h"
 #include "vector.h"
 
 static const float EPSILON = (float)DBL_EPSILON; /* the original's guard against silence */
@@ -38,8 +39,9 @@ typedef struct {
     vector *left, *right, *sums;
 } Term;
 
-/* Window one vector of channels into the terms, `lead` places in on the left. Returns the normaliser. */
-INLINE vector split_frame(Frames f, count frame, count lane, count lead, const Term *terms) {
+/* Window one vector of channels into the terms, `lead` places in on the left. Returns the normaliser,
+ * and leaves each ear's mean square in `powers`. */
+INLINE vector split_frame(Frames f, count frame, count lane, count lead, const Term *terms, float *powers) {
     vector left_energy = ZERO, right_energy = ZERO, left_odd = ZERO;
     for (count m = 0; m < f.size / 2; m++) {
         const float *even = sample(f, frame * f.hop + 2 * m) + lane;
@@ -59,22 +61,27 @@ INLINE vector split_frame(Frames f, count frame, count lane, count lead, const T
         right_energy += right_even * right_even + right_odd * right_odd;
     }
     terms[ODD].left[lead + f.size / 2 - 1] = -left_odd;
+    store(powers + lane, left_energy / (float)f.size);
+    store(powers + f.lanes + lane, right_energy / (float)f.size);
     return root(left_energy) * root(right_energy) + EPSILON;
 }
 
-/* `out` is (frame, lag, lane), with lag zero in the middle and positive where the left ear is late. */
-LOOP void cross_correlate(Frames f, count lags, void *scratch, float *out) {
+/* `out` is (frame, lag, lane), with lag zero in the middle and positive where the left ear is late.
+ * `powers` is (frame, ear, lane). */
+LOOP void cross_correlate(Frames f, count lags, void *scratch, float *out, float *powers) {
     const count half = f.size / 2, lead = lags / 4 + 1, room = half + lags + LAGS_AT_ONCE;
     const count first = 2 * lead - lags / 2; /* where the lowest lag falls among those computed: 1 or 2 */
     Term terms[TERMS];
     for (int t = 0; t < TERMS; t++) {
         vector *left = (vector *)scratch + t * 2 * room;
         terms[t] = (Term){left, left + room, left + room + half};
-        memset(left, 0, room * sizeof(vector));
+        memset(left, 0, lead * sizeof(vector)); /* all between is written before it is read */
+        memset(left + lead + half - 1, 0, (room - lead - half + 1) * sizeof(vector));
     }
     for (count frame = 0; frame < f.frames; frame++)
         for (count lane = 0; lane < f.lanes; lane += WIDTH) {
-            const vector scale = 1.0f / split_frame(f, frame, lane, lead, terms);
+            const vector scale =
+                1.0f / split_frame(f, frame, lane, lead, terms, powers + frame * EARS * f.lanes);
             for (int t = 0; t < TERMS; t++)
                 for (count k = first / 2; 2 * k < first + lags; k += LAGS_AT_ONCE)
                     correlate(terms[t].left + k, terms[t].right, half, terms[t].sums + k);
@@ -84,6 +91,24 @@ LOOP void cross_correlate(Frames f, count lags, void *scratch, float *out) {
                 store(out + (frame * lags + lag) * f.lanes + lane, sum * scale);
             }
         }
+}
+
+/* The same straight from audio, for frames that overlap by half. The signal goes round a ring of two hops,
+ * starting at `place`, and so never leaves the cache. */
+LOOP void filter_and_correlate(Sound sound, Frames frame, count place, count lags, float *state, float *ring,
+                               void *scratch, float *out, float *powers) {
+    const count row = EARS * sound.lanes, hop = frame.hop;
+    for (count rest = sound.samples; rest; rest -= sound.samples, sound.audio += EARS * sound.samples) {
+        sound.samples = rest < hop - place % hop ? rest : hop - place % hop;
+        gammatone(sound, false, state, ring + place * row);
+        place = (place + sound.samples) % frame.size;
+        if (place % hop) break;
+        frame.held = ring + place * row;
+        frame.fresh = ring + (hop - place) * row;
+        cross_correlate(frame, lags, scratch, out, powers);
+        out += lags * sound.lanes;
+        powers += row;
+    }
 }
 
 typedef struct {
@@ -133,9 +158,9 @@ LOOP void autocorrelate(Frames f, count lags, Clipping clipping, float clip_rati
         }
 }
 
-/* `out` is (frame, 2, lane): where each curve peaks, counted from its middle, and how high.
+/* `out` is (2, frame, lane): where each curve peaks, in steps of `lag_s` from its middle, and how high.
  * A parabola through the neighbours refines both, except at either end. A flat curve peaks in the middle. */
-LOOP void peaks(const float *curves, count frames, count lags, count lanes, float *out) {
+LOOP void peaks(const float *curves, count frames, count lags, count lanes, float lag_s, float *out) {
     for (count frame = 0; frame < frames; frame++)
         for (count lane = 0; lane < lanes; lane += WIDTH) {
             const float *curve = curves + frame * lags * lanes + lane;
@@ -151,7 +176,7 @@ LOOP void peaks(const float *curves, count frames, count lags, count lanes, floa
             }
             const vector bend = (before - height) + (after - height);
             const vector shift = where(bend < 0, 0.5f * (before - after) / bend, ZERO);
-            store(out + 2 * frame * lanes + lane, position + shift);
-            store(out + (2 * frame + 1) * lanes + lane, height - 0.25f * (before - after) * shift);
+            store(out + frame * lanes + lane, (position + shift) * lag_s);
+            store(out + (frames + frame) * lanes + lane, height - 0.25f * (before - after) * shift);
         }
 }

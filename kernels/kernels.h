@@ -51,10 +51,12 @@ typedef struct {
     void (*biquad)(const float *signal, count samples, count lanes, const float *section, float *state,
                    float *out);
     void (*frame_means)(Frames frames, bool squared, float *out);
-    void (*cross_correlate)(Frames frames, count lags, void *scratch, float *out);
+    void (*cross_correlate)(Frames frames, count lags, void *scratch, float *out, float *powers);
+    void (*filter_and_correlate)(Sound sound, Frames frame, count place, count lags, float *state,
+                                 float *ring, void *scratch, float *out, float *powers);
     void (*autocorrelate)(Frames frames, count lags, Clipping clipping, float clip_ratio, void *scratch,
                           float *out);
-    void (*peaks)(const float *curves, count frames, count lags, count lanes, float *out);
+    void (*peaks)(const float *curves, count frames, count lags, count lanes, float lag_s, float *out);
     void (*resample)(const float *signal, count samples, const float *phases, count up, count down,
                      count taps, count first, count produced, float *out);
 } Kernels;

@@ -4,5 +4,6 @@
 #include "gammatone.h"
 
 const Kernels KERNELS = {
-    NAME, gammatone, ratemap, half_wave, biquad, frame_means, cross_correlate, autocorrelate, peaks, resample,
+    NAME,          gammatone, ratemap,  half_wave, biquad, frame_means, cross_correlate, filter_and_correlate,
+    autocorrelate, peaks,     resample,
 };

@@ -171,14 +171,44 @@ static PyObject *frame_means(PyObject *module, PyObject *args) {
 static PyObject *cross_correlate(PyObject *module, PyObject *args) {
     SPAN(span);
     ARRAY(out);
-    if (!PyArg_ParseTuple(args, "O&O&", spanned, &span, writable, &out)) return NULL;
+    ARRAY(powers);
+    if (!PyArg_ParseTuple(args, "O&O&O&", spanned, &span, writable, &out, writable, &powers)) return NULL;
     const Frames f = span.frames;
-    REQUIRE(SHAPED(out, f.frames, ANY, f.lanes));
+    REQUIRE(SHAPED(out, f.frames, ANY, f.lanes) && SHAPED(powers, f.frames, EARS, f.lanes));
     const count lags = out.shape[1];
     REQUIRE(lags % 2 == 1 && lags < 2 * f.size);
     void *scratch = correlation_scratch(f.size, lags);
     if (!scratch) return PyErr_NoMemory();
-    RUN(cross_correlate(f, lags, scratch, out.buf));
+    RUN(cross_correlate(f, lags, scratch, out.buf, powers.buf));
+    free(scratch);
+    Py_RETURN_NONE;
+}
+
+static PyObject *filter_and_correlate(PyObject *module, PyObject *args) {
+    ARRAY(audio);
+    ARRAY(design);
+    ARRAY(window);
+    ARRAY(state);
+    ARRAY(ring);
+    ARRAY(out);
+    ARRAY(powers);
+    int half_wave;
+    Py_ssize_t place;
+    if (!PyArg_ParseTuple(args, "O&O&pO&nO&O&O&O&", readable, &audio, readable, &design, &half_wave, readable,
+                          &window, &place, writable, &state, writable, &ring, writable, &out, writable,
+                          &powers))
+        return NULL;
+    REQUIRE(SHAPED(audio, ANY, EARS) && SHAPED(design, DESIGN_ROWS, WHOLE_VECTORS) && SHAPED(window, ANY));
+    const count samples = audio.shape[0], lanes = design.shape[1], size = window.shape[0], hop = size / 2;
+    REQUIRE(0 <= place && place < size && size % 2 == 0 && SHAPED(state, 2 * CASCADE_ROWS, EARS, lanes));
+    REQUIRE(SHAPED(ring, size, EARS, lanes) && SHAPED(out, (place % hop + samples) / hop, ANY, lanes));
+    const count lags = out.shape[1];
+    REQUIRE(lags % 2 == 1 && lags < 2 * size && SHAPED(powers, out.shape[0], EARS, lanes));
+    void *scratch = correlation_scratch(size, lags);
+    if (!scratch) return PyErr_NoMemory();
+    const Frames frame = {NULL, NULL, window.buf, hop, 1, size, hop, lanes, half_wave ? 0 : -FLT_MAX};
+    RUN(filter_and_correlate((Sound){audio.buf, design.buf, samples, lanes}, frame, place, lags, state.buf,
+                             ring.buf, scratch, out.buf, powers.buf));
     free(scratch);
     Py_RETURN_NONE;
 }
@@ -204,11 +234,12 @@ static PyObject *autocorrelate(PyObject *module, PyObject *args) {
 static PyObject *peaks(PyObject *module, PyObject *args) {
     ARRAY(curves);
     ARRAY(out);
-    if (!PyArg_ParseTuple(args, "O&O&", readable, &curves, writable, &out)) return NULL;
+    float lag_s;
+    if (!PyArg_ParseTuple(args, "O&fO&", readable, &curves, &lag_s, writable, &out)) return NULL;
     REQUIRE(SHAPED(curves, ANY, ANY, WHOLE_VECTORS));
     const count frames = curves.shape[0], lags = curves.shape[1], lanes = curves.shape[2];
-    REQUIRE(lags > 0 && SHAPED(out, frames, 2, lanes));
-    RUN(peaks(curves.buf, frames, lags, lanes, out.buf));
+    REQUIRE(lags > 0 && SHAPED(out, 2, frames, lanes));
+    RUN(peaks(curves.buf, frames, lags, lanes, lag_s, out.buf));
     Py_RETURN_NONE;
 }
 
@@ -267,6 +298,7 @@ static PyMethodDef functions[] = {
     {"biquad", biquad, METH_VARARGS, NULL},
     {"frame_means", frame_means, METH_VARARGS, NULL},
     {"cross_correlate", cross_correlate, METH_VARARGS, NULL},
+    {"filter_and_correlate", filter_and_correlate, METH_VARARGS, NULL},
     {"autocorrelate", autocorrelate, METH_VARARGS, NULL},
     {"peaks", peaks, METH_VARARGS, NULL},
     {"resample", resample, METH_VARARGS, NULL},

@@ -72,15 +72,33 @@ def span(frames):
 @pytest.mark.parametrize(
     ("kernel", "arguments"),
     [
-        (_kernels.gammatone, (zeros(9, 2), zeros(3, 16), False, zeros(4, 2, 2, 16), zeros(8, 2, 16))),
+        (_kernels.gammatone, (zeros(9, 2), zeros(6, 16), False, zeros(16, 2, 16), zeros(8, 2, 16))),
+        (
+            _kernels.ratemap,
+            (zeros(9, 2), zeros(6, 16), True, 0, zeros(2, 4), 3, zeros(16, 2, 16), zeros(2, 9, 2)),
+        ),
+        (
+            _kernels.filter_and_correlate,
+            (
+                zeros(9, 2),
+                zeros(6, 16),
+                True,
+                zeros(8),
+                8,
+                zeros(16, 2, 16),
+                zeros(8, 2, 16),
+                zeros(2, 3, 16),
+                zeros(2, 2, 16),
+            ),
+        ),
         (_kernels.half_wave, (zeros(9, 2, 8), zeros(9, 2, 8))),
         (_kernels.half_wave, (np.zeros((9, 2, 16)), zeros(9, 2, 16))),
         (_kernels.half_wave, (zeros(18, 2, 16)[::2], zeros(9, 2, 16))),
         (_kernels.biquad, (zeros(9, 2, 16), zeros(5), zeros(2, 2, 16), zeros(9, 2, 16))),
         (_kernels.frame_means, (span(4), True, zeros(4, 2, 16))),
-        (_kernels.cross_correlate, (span(3), zeros(2, 3, 16))),
+        (_kernels.cross_correlate, (span(3), zeros(2, 3, 16), zeros(3, 2, 16))),
         (_kernels.autocorrelate, (span(3), 0, 0.5, zeros(3, 5, 2, 16))),
-        (_kernels.peaks, (zeros(3, 0, 16), zeros(3, 2, 16))),
+        (_kernels.peaks, (zeros(3, 0, 16), 1, zeros(2, 3, 16))),
         (_kernels.resample, (zeros(2, 20), zeros(1, 16), 3, 0, zeros(3, 2))),
     ],
 )

@@ -52,7 +52,7 @@ def test_requests_share_the_stages_on_which_they_agree():
     front_end = FrontEnd(
         16000, [Request("itd"), Request("ic", coefficients=5), Request("gammatone", hop_s=1)]
     )
-    front_end.add(Request("ild", hair_cell="halfwave", max_delay_s=0.002))
+    front_end.add(Request("ild", hair_cell="square", max_delay_s=0.002))
     assert [kinds(front_end)[kind] for kind in ("Gammatone", "CrossCorrelation", "Peaks")] == [1, 1, 1]
 
 

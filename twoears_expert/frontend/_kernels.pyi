@@ -31,14 +31,28 @@ def biquad(signal: ndarray, section: ndarray, state: ndarray, out: ndarray, /) -
 def frame_means(span: Span, squared: bool, out: ndarray, /) -> None:
     """Frames of (samples, 2, lanes) to (frames, 2, lanes)."""
 
-def cross_correlate(span: Span, out: ndarray, /) -> None:
-    """Frames of (samples, 2, lanes) to (frames, lags, lanes)."""
+def cross_correlate(span: Span, out: ndarray, powers: ndarray, /) -> None:
+    """Frames of (samples, 2, lanes) to (frames, lags, lanes), and mean squares as (frames, 2, lanes)."""
+
+def filter_and_correlate(
+    audio: ndarray,
+    design: ndarray,
+    half_wave: bool,
+    window: ndarray,
+    place: int,
+    state: ndarray,
+    ring: ndarray,
+    out: ndarray,
+    powers: ndarray,
+    /,
+) -> None:
+    """The same from (samples, 2), for each hop ended. ring: (frame size, 2, lanes), filled from `place`."""
 
 def autocorrelate(span: Span, clipping: int, clip_ratio: float, out: ndarray, /) -> None:
     """Frames of (samples, 2, lanes) to (frames, lags, 2, lanes)."""
 
-def peaks(curves: ndarray, out: ndarray, /) -> None:
-    """(frames, lags, lanes) to (frames, 2, lanes): position and height."""
+def peaks(curves: ndarray, lag_s: float, out: ndarray, /) -> None:
+    """(frames, lags, lanes) to (2, frames, lanes): delay and height."""
 
 def resample(signal: ndarray, phases: ndarray, down: int, first: int, out: ndarray, /) -> None:
     """(2, samples) to (produced, 2). phases: (up, taps)."""

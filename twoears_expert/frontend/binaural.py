@@ -2,17 +2,35 @@
 
 import sys
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from twoears_expert.frontend import _kernels
-from twoears_expert.frontend.framing import FrameMeans, Frames, Span
+from twoears_expert.frontend.framing import Frames, Span
 from twoears_expert.frontend.stage import Stage, Step, Workspace
+
+
+class Comparison(NamedTuple):
+    """The ears' correlation, and their powers, which normalising it gives for nothing."""
+
+    curves: np.ndarray  # (frame, lag, lane)
+    powers: np.ndarray  # (frame, ear, lane)
+
+    def __len__(self) -> int:
+        return len(self.curves)
+
+    @staticmethod
+    def empty(workspace: Workspace, frames: int, max_lag: int, lanes: int) -> "Comparison":
+        return Comparison(
+            workspace.take(frames, 2 * max_lag + 1, lanes), np.empty((frames, 2, lanes), np.float32)
+        )
 
 
 @dataclass(frozen=True)
 class CrossCorrelation(Stage):
-    """(frame, lag, lane), from -max_lag to max_lag."""
+    """A Comparison, from -max_lag to max_lag."""
 
     frames: Frames
     max_lag: int
@@ -20,24 +38,34 @@ class CrossCorrelation(Stage):
     def start(self, first_sample: int) -> Step:
         workspace = Workspace()
 
-        def step(span: Span) -> np.ndarray:
-            out = workspace.take(span.frames, 2 * self.max_lag + 1, span.fresh.shape[2])
-            _kernels.cross_correlate(span, out)
+        def step(span: Span) -> Comparison:
+            out = Comparison.empty(workspace, span.frames, self.max_lag, span.fresh.shape[2])
+            _kernels.cross_correlate(span, *out)
             return out
 
         return step
 
 
 @dataclass(frozen=True)
-class Peaks(Stage):
-    """(frame, 2, lane): the lag and the height of the highest correlation."""
+class Part(Stage):
+    comparison: Stage
+    name: str
 
-    correlation: CrossCorrelation
+    def start(self, first_sample: int) -> Step:
+        return attrgetter(self.name)
+
+
+@dataclass(frozen=True)
+class Peaks(Stage):
+    """(2, frame, lane): the delay and the height of the highest correlation."""
+
+    correlation: Stage
+    sample_rate: int
 
     def start(self, first_sample: int) -> Step:
         def step(curves: np.ndarray) -> np.ndarray:
-            out = np.empty((len(curves), 2, curves.shape[2]), np.float32)
-            _kernels.peaks(curves, out)
+            out = np.empty((2, len(curves), curves.shape[2]), np.float32)
+            _kernels.peaks(curves, 1 / self.sample_rate, out)
             return out
 
         return step
@@ -47,10 +75,9 @@ class Peaks(Stage):
 class TimeDifference(Stage):
     peaks: Peaks
     channels: int
-    sample_rate: int
 
     def start(self, first_sample: int) -> Step:
-        return lambda peaks: peaks[:, 0, : self.channels] / self.sample_rate
+        return itemgetter(np.s_[0, :, : self.channels])
 
 
 @dataclass(frozen=True)
@@ -59,17 +86,19 @@ class Coherence(Stage):
     channels: int
 
     def start(self, first_sample: int) -> Step:
-        return lambda peaks: peaks[:, 1, : self.channels]
+        return itemgetter(np.s_[1, :, : self.channels])
 
 
 @dataclass(frozen=True)
 class LevelDifference(Stage):
-    power: FrameMeans
+    powers: Stage  # (frame, ear, lane)
     channels: int
 
     def start(self, first_sample: int) -> Step:
-        def step(power: np.ndarray) -> np.ndarray:
-            level_bel = np.log10(power[..., : self.channels] + sys.float_info.epsilon)
-            return 10 * (level_bel[:, 1] - level_bel[:, 0])
+        floor, ten = np.array(sys.float_info.epsilon, np.float32), np.array(10, np.float32)
+
+        def step(powers: np.ndarray) -> np.ndarray:
+            level_bel = np.log10(powers + floor)
+            return (level_bel[:, 1, : self.channels] - level_bel[:, 0, : self.channels]) * ten
 
         return step

@@ -11,11 +11,13 @@ from twoears_expert.frontend.binaural import (
     Coherence,
     CrossCorrelation,
     LevelDifference,
+    Part,
     Peaks,
     TimeDifference,
 )
+from twoears_expert.frontend.direct import DirectCorrelation, DirectRatemap
 from twoears_expert.frontend.filterbank import Gammatone
-from twoears_expert.frontend.filters import Filtered, leaky_integrator
+from twoears_expert.frontend.filters import Filtered, kept_share, leaky_integrator
 from twoears_expert.frontend.framing import Channels, FrameMeans, Frames, Framing, nearest
 from twoears_expert.frontend.gabor import Gabor
 from twoears_expert.frontend.hair_cells import hair_cell
@@ -40,6 +42,11 @@ class _Recipes:
         self.channels = request.channels
         self.bands = request.bands(sample_rate)
         self.framing = Framing.from_seconds(request.frame_s, request.hop_s, request.window, sample_rate)
+        self.max_lag = math.ceil(round(request.max_delay_s * sample_rate, 6))
+        self.half_wave = request.hair_cell == "halfwave"
+        self.is_direct = (
+            request.hair_cell in ("none", "halfwave") and self.framing.size == 2 * self.framing.hop
+        )
         self.decimation = max(nearest(sample_rate / modulation.ENVELOPE_RATE_HZ), 1)
         self.envelope_rate = sample_rate / self.decimation
 
@@ -50,22 +57,26 @@ class _Recipes:
         return Channels(self._hair_cell(), self.channels)
 
     def ratemap(self) -> Stage:
+        decay_s, squared = self.request.decay_s, self.request.scaling == "power"
+        if self.is_direct and squared:
+            return DirectRatemap(self.bands, self.half_wave, self.framing, kept_share(decay_s, self.rate))
         signal = self._hair_cell()
-        if self.request.decay_s:
-            signal = Filtered(signal, leaky_integrator(self.request.decay_s, self.rate))
-        means = FrameMeans(Frames(signal, self.framing), squared=self.request.scaling == "power")
-        return Channels(means, self.channels)
+        if decay_s:
+            signal = Filtered(signal, leaky_integrator(decay_s, self.rate))
+        return Channels(FrameMeans(Frames(signal, self.framing), squared), self.channels)
 
     def ccf(self) -> Stage:
         return Channels(self._cross_correlation(), self.channels)
 
     def itd(self) -> Stage:
-        return TimeDifference(Peaks(self._cross_correlation()), self.channels, self.rate)
+        return TimeDifference(Peaks(self._cross_correlation(), self.rate), self.channels)
 
     def ic(self) -> Stage:
-        return Coherence(Peaks(self._cross_correlation()), self.channels)
+        return Coherence(Peaks(self._cross_correlation(), self.rate), self.channels)
 
     def ild(self) -> Stage:
+        if self.is_direct and self.max_lag < self.framing.size:  # it is seldom wanted without the ITD
+            return LevelDifference(Part(self._comparison(), "powers"), self.channels)
         return LevelDifference(FrameMeans(self._frames(), squared=True), self.channels)
 
     def autocorrelation(self) -> Stage:
@@ -122,10 +133,14 @@ class _Recipes:
     def _frames(self) -> Frames:
         return Frames(self._hair_cell(), self.framing)
 
-    def _cross_correlation(self) -> CrossCorrelation:
-        max_lag = math.ceil(round(self.request.max_delay_s * self.rate, 6))
-        _require(max_lag < self.framing.size, "max_delay_s must be shorter than frame_s.")
-        return CrossCorrelation(self._frames(), max_lag)
+    def _cross_correlation(self) -> Stage:
+        _require(self.max_lag < self.framing.size, "max_delay_s must be shorter than frame_s.")
+        return Part(self._comparison(), "curves")
+
+    def _comparison(self) -> Stage:
+        if self.is_direct:
+            return DirectCorrelation(self.bands, self.half_wave, self.framing, self.max_lag)
+        return CrossCorrelation(self._frames(), self.max_lag)
 
     def _autocorrelation(self) -> Autocorrelation:
         return Autocorrelation(self._frames(), self.request.clipping, self.request.clip_ratio)

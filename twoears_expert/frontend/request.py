@@ -101,6 +101,10 @@ class Request:
                     f"{low} ({getattr(self, low):g}) is above {high} ({getattr(self, high):g}). Swap them."
                 )
 
+    def __hash__(self) -> int:
+        """Requests are looked up many times in each tick, and these few fields tell most apart."""
+        return hash((self.name, self.channels, self.hop_s))
+
     def __repr__(self) -> str:
         changed = (
             name for name, parameter in _PARAMETERS.items() if getattr(self, name) != parameter.default

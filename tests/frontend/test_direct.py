@@ -1,4 +1,4 @@
-"""The ratemap that is made in one loop, against the definition applied to the stored hair-cell signal."""
+"""The features that are made in one loop, against their definitions on the stored hair-cell signal."""
 
 from itertools import pairwise
 
@@ -27,11 +27,20 @@ def test_it_is_the_mean_power_of_the_smoothed_signal_however_the_audio_is_cut(no
     assert_array_equal(np.concatenate(pieces), found["ratemap"])
 
 
+@pytest.mark.usefixtures("every_instruction_set")
+def test_the_level_difference_is_that_of_the_windowed_frames(noise):
+    found = features(noise, 16000, ["hair_cell", "ild"], 21, hair_cell="halfwave")
+    frames = sliding_window_view(found["hair_cell"], 320, axis=0)[::160] * np.hanning(320)
+    left, right = np.square(frames).mean(axis=-1).transpose(2, 0, 1)
+    assert_allclose(found["ild"], 10 * np.log10(right / left), atol=1e-3)
+
+
 @pytest.mark.parametrize(("first_sample", "first_frame"), [(960, 6), (1001, 7)])
-def test_a_late_request_starts_with_its_first_whole_frame(noise, first_sample, first_frame):
-    request, front_end = Request("ratemap", hair_cell="halfwave"), FrontEnd(16000)
+@pytest.mark.parametrize("name", ["ratemap", "ccf", "ild"])
+def test_a_late_request_starts_with_its_first_whole_frame(noise, name, first_sample, first_frame):
+    request, front_end = Request(name, hair_cell="halfwave"), FrontEnd(16000)
     front_end.process(noise[:first_sample])
     front_end.add(request)
     after_silence = noise * (np.arange(len(noise)) >= first_sample)[:, None]
-    expected = features(after_silence, 16000, "ratemap", hair_cell="halfwave")["ratemap"][first_frame:]
+    expected = features(after_silence, 16000, name, hair_cell="halfwave")[name][first_frame:]
     assert_array_equal(front_end.process(noise[first_sample:])[request], expected)
