@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -92,3 +93,10 @@ def test_listening_needs_no_training_library():
     assert not {"sklearn", "scipy"} & set(
         subprocess.check_output([sys.executable, "-c", program], text=True).split()
     )
+
+
+def test_many_pairs_at_once_score_as_each_does_alone():
+    one, other = voiceprint("female_2", 30), voiceprint("male_1", -40)
+    voices = [one, other, one + other, replace(one, from_elsewhere=True), replace(other, speech_s=0)]
+    pairs = list(product(voices, repeat=2))
+    assert MODEL.likenesses(pairs) == pytest.approx([MODEL.likeness(*pair) for pair in pairs], abs=1e-3)

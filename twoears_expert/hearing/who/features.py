@@ -39,12 +39,15 @@ class FeatureSet(NamedTuple):
 
     def frames(self, event: ProtoObject) -> np.ndarray:
         """(frame, feature) for the event's loud frames, of which a very short event may have none."""
+        return self.from_power(self.loud_power(event))
+
+    def loud_power(self, event: ProtoObject) -> np.ndarray:
         power = event.frames[self.request_name].reshape(-1, self.request.channels, 2)
         if len(power):
             levels_db = decibels(power.sum(axis=(1, 2)))
             power = power[levels_db > np.sort(levels_db)[int(0.95 * len(power))] - SPEECH_RANGE_DB]
             power = power / (power.mean() + SILENT_POWER) + FLOOR_SHARE
-        return self.from_power(power)
+        return power
 
 
 def _average(power: np.ndarray) -> np.ndarray:
@@ -83,7 +86,10 @@ class Speech(NamedTuple):
 
     @classmethod
     def of(cls, event: ProtoObject, features: Sequence[str]) -> "Speech":
-        frames = {name: FEATURE_SETS[name].frames(event) for name in features}
+        sets = {name: FEATURE_SETS[name] for name in features}
+        by_request = {one.request_name: one for one in sets.values()}
+        powers = {request: one.loud_power(event) for request, one in by_request.items()}
+        frames = {name: one.from_power(powers[one.request_name]) for name, one in sets.items()}
         return cls(frames, min(len(frames[name]) * FEATURE_SETS[name].request.hop_s for name in features))
 
 

@@ -1,6 +1,10 @@
-"""The report's two ways of comparing voices (5.3.1). Each sums speech up in statistics, and scores two."""
+"""The report's two ways of comparing voices (5.3.1). Each sums speech up in statistics, and scores two.
+
+Statistics may be stacked along a first axis, to score many pairs at once.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,14 +25,15 @@ class GmmUbm:
         """For each component, its count and then its sums."""
         return np.hstack(self.ubm.statistics(frames))
 
-    def score(self, first: np.ndarray, second: np.ndarray, same_room: bool) -> float:
+    def score(self, first: np.ndarray, second: np.ndarray, same_room: bool) -> np.ndarray:
         return (_gain_per_frame(first, second) + _gain_per_frame(second, first)) / 2
 
 
-def _gain_per_frame(voice: np.ndarray, speech: np.ndarray) -> float:
+def _gain_per_frame(voice: np.ndarray, speech: np.ndarray) -> np.ndarray:
     """The report's equation 5.8, with frames left in the components that the UBM gave them to."""
-    shifts = voice[:, 1:] / (voice[:, :1] + RELEVANCE_FRAMES)
-    return float(np.vdot(shifts, speech[:, 1:] - speech[:, :1] / 2 * shifts) / speech[:, 0].sum())
+    shifts = voice[..., 1:] / (voice[..., :1] + RELEVANCE_FRAMES)
+    gains = shifts * (speech[..., 1:] - speech[..., :1] / 2 * shifts)
+    return gains.sum(axis=(-2, -1), dtype=float) / speech[..., 0].sum(axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +44,23 @@ class Plda:
     voice_variances: np.ndarray  # (axis,)
     room_variances: np.ndarray  # (axis,): of what two utterances share, whoever spoke them
 
-    def log_ratio(self, first: np.ndarray, second: np.ndarray) -> float:
+    def log_ratio(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The report's equation 5.9, for two rows of a total weight and then a weighted sum of i-vectors."""
-        one, other = (row[1:] @ self.axes / row[0] for row in (first, second))
-        shared = np.array(
-            [self.voice_variances + self.room_variances, self.room_variances]
-        )  # same, different
-        one_variance, other_variance = shared[0] + 1 / first[0], shared[0] + 1 / second[0]
-        determinants = one_variance * other_variance - shared**2
-        distances = (
-            one**2 * other_variance + other**2 * one_variance - 2 * shared * (one * other)
-        ) / determinants
-        same, different = (distances + np.log(determinants)).sum(axis=1, dtype=float)
-        return float(different - same) / 2
+        rows = np.array([first, second])
+        scatter = 1 / rows[..., :1]
+        points = rows[..., 1:] @ self.axes * scatter
+        shared = self._shared.reshape(2, *[1] * (first.ndim - 1), -1)
+        variances = scatter + self._shared[0]
+        determinants = variances[0] * variances[1] - np.square(shared)
+        apart = np.square(points) * variances[::-1]
+        distances = (apart[0] + apart[1] - 2 * shared * (points[0] * points[1])) / determinants
+        same, different = (distances + np.log(determinants)).sum(axis=-1, dtype=float)
+        return (different - same) / 2
+
+    @cached_property
+    def _shared(self) -> np.ndarray:
+        """The variance that two utterances have in common, if they are from one voice and if from two."""
+        return np.array([self.voice_variances + self.room_variances, self.room_variances])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +75,7 @@ class IVectorPlda:
         weight = speech_s / ((1 - WORDS_SHARE) * speech_s + WORDS_SHARE * TYPICAL_SPEECH_S)
         return weight * np.append(np.float32(1), self.variability.direction(frames))
 
-    def score(self, first: np.ndarray, second: np.ndarray, same_room: bool) -> float:
+    def score(self, first: np.ndarray, second: np.ndarray, same_room: bool) -> np.ndarray:
         return (self.one_room if same_room else self.any_rooms).log_ratio(first, second)
 
 

@@ -1,6 +1,6 @@
 """What is known about voices in general and about enrolled people, and its file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -45,17 +45,32 @@ class VoiceModel:
 
     def likeness(self, first: Voiceprint, second: Voiceprint) -> float:
         """The natural logarithm of how much likelier the prints are from one person than from two."""
-        if not (first.speech_s and second.speech_s):
-            return 0.0
-        same_room = not (first.from_elsewhere or second.from_elsewhere)
-        return float(self.calibration[0 if same_room else 1] @ self.evidence(first, second, same_room))
+        return self.likenesses([(first, second)])[0]
+
+    def likenesses(self, pairs: Sequence[tuple[Voiceprint, Voiceprint]]) -> list[float]:
+        """The same for many pairs, in little more time than for one."""
+        found = np.zeros(len(pairs))
+        places: dict[bool, list[int]] = {}
+        for place, (first, second) in enumerate(pairs):
+            if first.speech_s and second.speech_s:
+                places.setdefault(not (first.from_elsewhere or second.from_elsewhere), []).append(place)
+        for same_room, chosen in places.items():
+            evidence = self._evidence([pairs[place] for place in chosen], same_room)
+            found[chosen] = self.calibration[0 if same_room else 1] @ evidence
+        return found.tolist()
 
     def evidence(self, first: Voiceprint, second: Voiceprint, same_room: bool) -> np.ndarray:
         """The raw score and a constant, each scaled in three ways by how much speech is behind them."""
-        pairs = zip(self.methods.values(), first.statistics, second.statistics, strict=True)
-        score = sum(method.score(one, other, same_room) for method, one, other in pairs)
-        one, other = (voice.speech_s / (voice.speech_s + HALF_TRUSTED_S) for voice in (first, second))
-        scales = (one * other) ** 0.5 * np.array([1, one + other, one * other])
+        return self._evidence([(first, second)], same_room)[:, 0]
+
+    def _evidence(self, pairs: Sequence[tuple[Voiceprint, Voiceprint]], same_room: bool) -> np.ndarray:
+        voices = [voice for pair in pairs for voice in pair]
+        stacks = map(np.array, zip(*[voice.statistics for voice in voices], strict=True))
+        methods = zip(self.methods.values(), stacks, strict=True)
+        score = sum(method.score(stack[::2], stack[1::2], same_room) for method, stack in methods)
+        trust = np.array([voice.speech_s / (voice.speech_s + HALF_TRUSTED_S) for voice in voices])
+        both = trust[::2] * trust[1::2]
+        scales = np.sqrt(both) * np.array([np.ones(len(both)), trust[::2] + trust[1::2], both])
         return np.concatenate([score * scales, scales])
 
     def save(self, path: Path, overwrite: bool = False) -> None:

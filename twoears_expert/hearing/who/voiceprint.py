@@ -1,6 +1,7 @@
 """All that is kept of a voice."""
 
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Voiceprint:
 
     def __add__(self, other: "Voiceprint") -> "Voiceprint":
         return Voiceprint(
-            tuple(own + added for own, added in zip(self.statistics, other.statistics, strict=True)),
+            tuple(map(add, self.statistics, other.statistics)),
             self.speech_s + other.speech_s,
             self.from_elsewhere or other.from_elsewhere,
         )
