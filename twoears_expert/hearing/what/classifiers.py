@@ -31,13 +31,19 @@ class KernelMachine:
 
     def evidence(self, vectors: np.ndarray, levels_db: np.ndarray) -> np.ndarray:
         points = vectors @ self.projection
-        exponents = 2 * points @ self.supports.T - self._squared_lengths
-        exponents -= np.square(points).sum(axis=1, keepdims=True)
-        return np.exp(exponents.clip(-50, 0)) @ self.weights + self.biases
+        lengths = np.square(points).sum(axis=1, keepdims=True)
+        exponents = np.concatenate([points, lengths, np.ones_like(lengths)], axis=1) @ self._distances
+        return np.exp(exponents.clip(-50, 0, out=exponents), out=exponents) @ self._weights + self.biases
 
     @cached_property
-    def _squared_lengths(self) -> np.ndarray:
-        return np.square(self.supports).sum(axis=1)
+    def _distances(self) -> np.ndarray:
+        """Turns a point, its squared length and 1 into minus its squared distance from each support."""
+        lengths = np.square(self.supports).sum(axis=1)
+        return np.vstack([2 * self.supports.T, -np.ones_like(lengths), -lengths]).copy(order="C")
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        return np.asfortranarray(self.weights)  # a product is quickest along the long axis
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -86,8 +86,9 @@ class FeatureSet:
         """(block, feature), from equal blocks of about `block_s`."""
         event = _loudest_stretch(event)
         count = max(round(event.duration_s / self.block_s), 1)
-        edges_s = np.linspace(event.start_s, event.end_s, count + 1)
-        blocks = [event.part(*span_s) for span_s in pairwise(edges_s)] if count > 1 else [event]
+        if count == 1:
+            return self._vector(EventView(event))[None]
+        blocks = starmap(event.part, pairwise(np.linspace(event.start_s, event.end_s, count + 1)))
         return np.array([self._vector(EventView(block)) for block in blocks])
 
     def _vector(self, view: EventView) -> np.ndarray:

@@ -13,6 +13,7 @@ from twoears_expert.hearing.what.statistics import (
     log,
     mean_and_deviation,
     pooled,
+    row_sums,
     triangles,
 )
 from twoears_expert.hearing.what.view import FLOOR, EventView, relative
@@ -22,6 +23,7 @@ SHARP_RATEMAP = Request(
     "ratemap", 64, 100, 4000, "halfwave", bandwidth_erb=0.35, frame_s=0.04, hop_s=0.02, decay_s=0
 )
 REGIONS = 4
+LAGS = (1, 2, 4, 8)  # frames
 NEIGHBOURHOOD_CHANNELS = 2.8
 PITCHES_HZ = np.geomspace(70, 1400, 156)  # three to a semitone
 PITCH_BINS = 14
@@ -34,35 +36,35 @@ def harmonics(view: EventView) -> Parts:
     levels_db, compressed = decibels(power), np.sqrt(np.sqrt(power))
     relief_db = levels_db - levels_db @ _neighbourhoods()
     weights = compressed @ _neighbourhoods()
-    loudness = np.sqrt(power.sum(axis=1))
+    loudness = np.sqrt(row_sums(power))
     return [
         *_partials(relief_db, weights),
-        *_pitch(relief_db * weights / np.linalg.norm(weights, axis=1, keepdims=True), loudness),
+        *_pitch(relief_db * weights / np.sqrt(row_sums(np.square(weights)))[:, None], loudness),
         *_strongest_partial(power, loudness),
     ]
 
 
 def _partials(relief_db: np.ndarray, weights: np.ndarray) -> Parts:
     """By region: how far partials stand out, and how long they stay where they are."""
-
-    def by_region(cells: np.ndarray) -> np.ndarray:
-        return pooled(column_means(cells), REGIONS)
-
     relief = relief_db * weights
     squares = np.square(relief)
-    energy = by_region(squares) + TINY
-    lasting = pooled(np.square(column_means(relief)), REGIONS)
+    cells = squares, np.square(weights), squares * relief_db, *(relief[lag:] * relief[:-lag] for lag in LAGS)
+    means = [np.square(column_means(relief)), *map(column_means, cells)]
+    by_region = pooled(np.array(means), REGIONS)
+    energy = by_region[1] + TINY
+    shares = by_region / energy
     return [
-        log(energy / by_region(np.square(weights)), 0.1),
-        log(lasting / energy, 0.01),
-        by_region(squares * relief_db) / energy,
-        *(by_region(relief[lag:] * relief[:-lag]) * (1 - lag / len(relief)) / energy for lag in (1, 2, 4, 8)),
+        log(energy / by_region[2], 0.1),
+        log(shares[0], 0.01),
+        shares[3],
+        shares[4:] * (1 - np.array(LAGS)[:, None] / len(relief)),
     ]
 
 
 def _pitch(relief: np.ndarray, loudness: np.ndarray) -> Parts:
     fits = relief @ _sieves()
-    best, clarity = fits.argmax(axis=1), np.maximum(fits.max(axis=1), 0) + 0.001
+    best = fits.argmax(axis=1)
+    clarity = np.maximum(fits[np.arange(len(fits)), best], 0) + 0.001
     weights = loudness * np.square(clarity)
     return [
         np.sqrt(_pitch_bins()[:, best] @ weights / weights.sum()),

@@ -5,14 +5,15 @@ from functools import cache, lru_cache
 import numpy as np
 
 TINY = 1e-6
+_SCALE_GUARD = np.array([100 * TINY, 1], np.float32)  # a trace of the mean keeps the L-scale from being zero
 
 Parts = list[np.ndarray]  # of any shapes: a family's features, before they are laid end to end
 
 
 def l_moments(frames: np.ndarray) -> np.ndarray:
     """Rows of each column's L-mean, L-scale, L-skewness and L-kurtosis (Hosking 1990)."""
-    moments = _rank_weights(len(frames)) @ np.sort(frames, axis=0)
-    moments[2:] /= np.abs(moments[1]) + 100 * TINY * (1 + np.abs(moments[0]))
+    moments = _rank_weights(len(frames)).dot(np.sort(frames, axis=0))
+    moments[2:] /= _SCALE_GUARD.dot(np.abs(moments[:2])) + _SCALE_GUARD[0]
     return moments
 
 
@@ -22,14 +23,18 @@ def with_deltas(frames: np.ndarray) -> np.ndarray:
 
 
 def mean_and_deviation(frames: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    shares = weights / weights.sum()
-    mean = shares @ frames
-    return mean, np.sqrt(shares @ np.square(frames - mean))
+    shares = weights / np.add.reduce(weights)
+    mean = shares.dot(frames)
+    return mean, np.sqrt(shares.dot(np.square(frames - mean)))
 
 
 def column_means(frames: np.ndarray) -> np.ndarray:
     """Several times faster than `mean` is down narrow columns."""
-    return np.ones(len(frames), np.float32) @ frames / len(frames)
+    return _equal_shares(len(frames)).dot(frames)
+
+
+def row_sums(frames: np.ndarray) -> np.ndarray:
+    return frames.dot(_equal_shares(frames.shape[1])) * frames.shape[1]
 
 
 def skewness(frames: np.ndarray) -> np.ndarray:
@@ -49,7 +54,7 @@ def power_spectrum(frames: np.ndarray, least_size: int) -> np.ndarray:
     """(rate, column), padded to a power of two. It sums to about half of each column's mean square."""
     size = max(1 << (len(frames) - 1).bit_length(), least_size)
     spectrum = np.fft.rfft(frames, size, axis=0, norm="ortho")
-    return (np.square(spectrum.real) + np.square(spectrum.imag)) / len(frames)
+    return np.square(np.abs(spectrum)) / len(frames)
 
 
 def repetition(spectrum: np.ndarray, edges: list[int]) -> np.ndarray:
@@ -60,7 +65,7 @@ def repetition(spectrum: np.ndarray, edges: list[int]) -> np.ndarray:
 
 def in_octaves(spectrum: np.ndarray, count: int) -> np.ndarray:
     """A spectrum's sums under triangles an octave apart, of which the last lies at half its highest rate."""
-    return _octaves(len(spectrum), count) @ spectrum
+    return _octaves(len(spectrum), count).dot(spectrum)
 
 
 def pooled(values: np.ndarray, groups: int) -> np.ndarray:
@@ -75,6 +80,11 @@ def triangles(positions: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 def log(values: np.ndarray, floor: float = TINY) -> np.ndarray:
     return np.log(values + floor)
+
+
+@lru_cache(maxsize=1024)
+def _equal_shares(count: int) -> np.ndarray:
+    return np.full(count, 1 / count, np.float32)
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from twoears_expert.hearing.events.proto_object import ProtoObject, both_ears, decibels
-from twoears_expert.hearing.what.statistics import pooled
+from twoears_expert.hearing.what.statistics import pooled, row_sums
 
 RANGE_DB = 45.0  # below the loudest cell, a quiet room and a noisy one are made to look alike
 FLOOR = np.float32(10 ** (-RANGE_DB / 10))
@@ -31,7 +31,7 @@ class EventView:
     @cached_property
     def loudness(self) -> np.ndarray:
         """(frame,): the magnitude over all bands, which says how much each frame should count."""
-        return np.sqrt(self.power.sum(axis=1))
+        return np.sqrt(row_sums(self.power))
 
     @cached_property
     def wide_bands(self) -> np.ndarray:
