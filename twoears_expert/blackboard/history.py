@@ -25,9 +25,9 @@ class History:
     def add(self, category: Hashable, item: Any, time_s: float, append: bool = False) -> None:
         """Store `item` in place of, or with `append` beside, what that moment already holds."""
         entries = self._entries[category]
-        is_newest = not entries or entries[-1].time_s < time_s
-        index = len(entries) if is_newest else bisect_left(entries, time_s, key=_time_s)
-        if is_newest or entries[index].time_s != time_s:
+        if not entries or entries[-1].time_s < time_s:
+            entries.append(Entry(time_s, [item]))
+        elif entries[index := bisect_left(entries, time_s, key=_time_s)].time_s != time_s:
             entries.insert(index, Entry(time_s, [item]))
         elif append:
             entries[index].items.append(item)

@@ -149,12 +149,13 @@ class BlackboardSystem:
 
     def notify(self, source: str, event: str, data: Any = None) -> None:
         self._raised.append(key := (source, event))
-        agenda, trigger = self.agenda, Trigger(source, event, self.board.time_s, data)
-        for binding in self._bindings[key]:
-            for entry in agenda[:]:
-                if entry.sink == binding.sink and binding.replaces(entry.trigger, trigger):
-                    agenda.remove(entry)
-            agenda.append(Pending(binding.sink, trigger))
+        if bindings := self._bindings[key]:
+            agenda, trigger = self.agenda, Trigger(source, event, self.board.time_s, data)
+            for binding in bindings:
+                for entry in agenda[:]:
+                    if entry.sink == binding.sink and binding.replaces(entry.trigger, trigger):
+                        agenda.remove(entry)
+                agenda.append(Pending(binding.sink, trigger))
 
     def run(self) -> list[tuple[str, str]]:
         """Raise AGENDA_EMPTY, then run sources until none can. Returns the (source, event) pairs raised.
@@ -168,9 +169,11 @@ class BlackboardSystem:
         return self._raised
 
     def _run_next(self) -> bool:
-        agenda = self.agenda
-        for entry in sorted(agenda, key=self._urgency, reverse=True) if agenda[1:] else agenda[:]:
-            source = self.sources[entry.sink]
+        sources, focus = self.sources, self._focus.get
+        for entry in sorted(
+            self.agenda, key=lambda entry: -sources[entry.sink].priority - focus(entry.sink, 0)
+        ):
+            source = sources[entry.sink]
             if source.max_rate_hz < inf and self._is_resting(source):
                 continue
             readiness = source.precondition(entry.trigger)
@@ -181,9 +184,6 @@ class BlackboardSystem:
                 self._execute(source, entry.trigger)
                 return True
         return False
-
-    def _urgency(self, entry: Pending) -> int:
-        return self.priority(entry.sink)
 
     def _is_resting(self, source: KnowledgeSource) -> bool:
         rested_s = self.board.time_s - self._last_run_s.get(source.name, -inf)

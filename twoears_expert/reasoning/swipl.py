@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from twoears_expert.errors import TwoEarsError
-from twoears_expert.reasoning.terms import Term, written
+from twoears_expert.reasoning.terms import written
 from twoears_expert.reasoning.watchdog import Watch
 
 BRIDGE = Path(__file__).parent / "prolog" / "bridge.pl"
@@ -27,6 +27,7 @@ MISSING = (
 lock = threading.RLock()
 _serials = count(1)
 _this_thread = threading.local()
+_read_json = json.JSONDecoder(strict=False).raw_decode
 
 
 class PrologError(TwoEarsError):
@@ -43,7 +44,7 @@ def call(predicate: str, *args: Any, patient: bool = False) -> Any:
 
     It is stopped after a second, unless `patient`, which is for work that runs no user's clause.
     """
-    request = written(Term(predicate, args))
+    request = written((predicate, args))
     with lock:
         thread, serial = _prolog_thread(), next(_serials)
         if patient:
@@ -64,7 +65,7 @@ def _serve(serial: int, request: str) -> Any:
         with pyswip.PL_STRINGS_MARK():
             pyswip.PL_call_predicate(None, pyswip.PL_Q_NODEBUG, _serve_predicate(), terms)
             pyswip.PL_get_chars(terms + 2, byref(reply), pyswip.CVT_STRING | pyswip.REP_UTF8)
-            answer = json.loads((reply.value or b"").decode(), strict=False)
+            answer = _read_json((reply.value or b"").decode())[0]
     finally:
         pyswip.PL_discard_foreign_frame(frame)
     if "error" in answer:

@@ -25,13 +25,14 @@ sandbox:safe_global_variable(twoears_condition).
 install(Kb, Types, Helpers, ClauseIds, Stages, true) :-
     set_module(Kb:base(system)),
     Own = [setting/2, '$withheld'/1, '$concluded'/1, '$derived'/2, '$derive'/2, '$type'/2, '$running'/1,
-           '$helper'/2, '$covering'/0],
+           '$helper'/2, '$sweep'/2, '$covering'/0],
     forall(( member(Predicates, [Own, Types, Helpers]), member(Predicate, Predicates) ), dynamic(Kb:Predicate)),
     forall(member(Name/Arity, Types), assertz(Kb:'$type'(Name, Arity))),
     maplist(install_clause(Kb), ClauseIds),
     install_quick(Kb, ClauseIds),
-    forall(member(Type, [setting/2|Types]), install_readers(Kb, Type, Stages)),
-    install_sweep(Kb, Stages).
+    forall(member(Type, [setting/2, '$withheld'/1|Types]), install_readers(Kb, Type, Stages)),
+    assertz(Kb:'$stages'(Stages)),
+    install_sweep(Kb, quick).
 
 % Stale has an argument for each stage, which is bound once something that the stage reads has changed.
 % So one unification marks all the readers of a type.
@@ -41,26 +42,36 @@ install_readers(Kb, Name/Arity, Stages) :-
     functor(Fact, Name, Arity),
     assertz(Kb:'$readers'(Fact, Stale)).
 
-% One clause visits every stage in turn.
-install_sweep(Kb, Stages) :-
+% One clause visits every stage in turn, and runs either the quick clauses or those as written.
+install_sweep(Kb, Version) :-
+    Kb:'$stages'(Stages),
     same_length(Stages, Marks),
     Stale =.. [stages|Marks],
-    visits(Stages, Marks, Kb, Shared, Changes, Body),
+    visits(Stages, Marks, Kb-Version, Shared, Changes, Body),
+    retractall(Kb:'$sweep'(_, _)),
     assertz(Kb:('$sweep'(Shared, Changes) :- Shared = Stale, Body)).
 
 visits([], [], _, _, Changes, Changes = []).
-visits([stage(Names, Inputs)|Stages], [Mark|Marks], Kb, Stale, Changes, (Visit, Rest)) :-
-    maplist(conclusion(Kb), Names, Conclusions),
-    (   Conclusions = [Name-Fact-Quick], \+ memberchk(Name, Inputs)
-    ->  StillNone = ( nb_linkval(twoears_conclusion, Name), \+ Fact, \+ '$covering', \+ Quick ),
-        Derive = renew(Kb, Name-Fact-Quick, Stale, Changes, Later)
-    ;   StillNone = fail,
-        Derive = renew_circle(Kb, Conclusions, Stale, Changes, Later)
+visits([stage(Names, Inputs)|Stages], [Mark|Marks], Kb-Version, Stale, Changes, (Visit, Rest)) :-
+    maplist(conclusion(Kb, Version), Names, Conclusions),
+    (   Conclusions = [Name-Fact-Goal], \+ memberchk(Name, Inputs)
+    ->  Renew = ( nb_linkval(twoears_conclusion, Name), '$derived'(Name, Before),
+                  (   Before == [], \+ Goal
+                  ->  Changes = Later
+                  ;   findall(Fact, Goal, Found), sort(Found, Sorted),
+                      (   Sorted == Before
+                      ->  Changes = Later
+                      ;   twoears_derive:renew(Kb, Name-Fact-_, Before, Sorted, Stale, Changes, Later)
+                      )
+                  ) )
+    ;   Renew = twoears_derive:renew_circle(Kb, Conclusions, Stale, Changes, Later)
     ),
-    Visit = ( var(Mark) -> Changes = Later ; StillNone -> Changes = Later ; twoears_derive:Derive ),
-    visits(Stages, Marks, Kb, Stale, Later, Rest).
+    Visit = ( var(Mark) -> Changes = Later ; Renew ),
+    visits(Stages, Marks, Kb-Version, Stale, Later, Rest).
 
-conclusion(Kb, Name, Name-Fact-Quick) :- Kb:'$type'(Name, Arity), functor(Fact, Name, Arity), quick_goal(Fact, Quick).
+conclusion(Kb, Version, Name, Name-Fact-Goal) :-
+    Kb:'$type'(Name, Arity), functor(Fact, Name, Arity),
+    ( Version == quick -> quick_goal(Fact, Goal) ; Goal = '$derive'(Name, Fact) ).
 
 install_clause(Kb, Id) :-
     written_clause(Kb, Id, Head, Conditions),
@@ -84,7 +95,7 @@ note_held(Kb, Id) :- ( held(Id, Kb) -> true ; assertz(held(Id, Kb)) ).
 %!  take_held(+Kb, -Ids) is det.
 %   The clauses whose conditions have all been met since the last call. Only those as written keep count.
 take_held(Kb, Ids) :-
-    ( Kb:'$covering' -> true ; assertz(Kb:'$covering') ),
+    ( Kb:'$covering' -> true ; assertz(Kb:'$covering'), install_sweep(Kb, as_written) ),
     findall(Id, retract(held(Id, Kb)), Ids).
 
 concluded(Id, Head, Fact) :-
@@ -111,10 +122,11 @@ update(Kb, Removed, Added, Changes) :-
     change(Kb, Removed, Added, Stale),
     (   Kb:'$derived'(_, _)
     ->  true
-    ;   assertz(Kb:'$derived'([], [])),
+    ;   forall(( Kb:'$stages'(Stages), member(stage(Names, _), Stages), member(Name, Names) ),
+               assertz(Kb:'$derived'(Name, []))),
         term_variables(Stale, Marks), maplist(=(stale), Marks)
     ),
-    catch(Kb:'$sweep'(Stale, Changes), Error, locate(Kb, Error)).
+    catch(Kb:'$sweep'(Stale, Changes), Error, locate(Kb, Error)), !.
 
 % The clauses as written meet the same error, and leave a mark where they do.
 locate(Kb, Error) :- nb_getval(twoears_conclusion, Name), forall(Kb:'$derive'(Name, _), true), throw(Error).
@@ -124,7 +136,7 @@ locate(Kb, Error) :- nb_getval(twoears_conclusion, Name), forall(Kb:'$derive'(Na
 exchange(Kb, Removed, Added, []) :- change(Kb, Removed, Added, _).
 
 change(Kb, Removed, Added, Stale) :-
-    Kb:'$readers'(setting(_, _), Any), functor(Any, Name, Stages), functor(Stale, Name, Stages),
+    Kb:'$readers'('$withheld'(_), Stale),  % which no stage reads
     remove(Removed, Kb, Stale),
     add(Added, Kb, Stale).
 
@@ -136,16 +148,15 @@ add([Fact|Facts], Kb, Stale) :- assertz(Kb:Fact), touch(Kb, Fact, Stale), add(Fa
 
 touch(Kb, Fact, Stale) :- ( Kb:'$readers'(Fact, Stale) -> true ; true ).
 
-renew(Kb, Conclusion, Stale, Changes, Later) :-
-    derived(Kb, Conclusion, Before),
-    derive(Kb, Conclusion, Before, Now),
+renew(Kb, Conclusion, Before, Sorted, Stale, Changes, Later) :-
+    store(Kb, Conclusion, Before, Sorted, Now),
     report(Kb, Stale, Conclusion, Before, Now, Changes, Later).
 
 % Conclusions that use one another start from nothing and grow until they stay the same.
 renew_circle(Kb, Conclusions, Stale, Changes, Later) :-
     maplist(derived(Kb), Conclusions, Before),
     findall([], member(_, Conclusions), Nothing),
-    maplist(store(Kb), Conclusions, Before, Nothing),
+    maplist(store(Kb), Conclusions, Before, Nothing, _),
     grow(Kb, Conclusions, Nothing, Now),
     foldl(report(Kb, Stale), Conclusions, Before, Now, Changes, Later).
 
@@ -153,18 +164,17 @@ grow(Kb, Conclusions, Before, Grown) :-
     maplist(derive(Kb), Conclusions, Before, Now),
     ( Now == Before -> Grown = Now ; grow(Kb, Conclusions, Now, Grown) ).
 
-derived(Kb, Name-_-_, Facts) :- ( Kb:'$derived'(Name, Found) -> Facts = Found ; Facts = [] ).
+derived(Kb, Name-_-_, Facts) :- Kb:'$derived'(Name, Facts), !.
 
-derive(Kb, Name-Fact-Quick, Before, Now) :-
+derive(Kb, Name-Fact-Goal, Before, Now) :-
     nb_linkval(twoears_conclusion, Name),
-    ( Kb:'$covering' -> findall(Fact, Kb:'$derive'(Name, Fact), Found) ; findall(Fact, Kb:Quick, Found) ),
+    findall(Fact, Kb:Goal, Found),
     sort(Found, Sorted),
-    ( \+ Kb:'$withheld'(Fact) -> Now = Sorted ; exclude(Kb:'$withheld', Sorted, Now) ),
-    store(Kb, Name-Fact-Quick, Before, Now).
+    store(Kb, Name-Fact-Goal, Before, Sorted, Now).
 
 % They are stored in order, so that no answer depends on which was concluded first.
-store(_, _, Before, Now) :- Before == Now, !.
-store(Kb, Name-_-_, Before, Now) :-
+store(Kb, Name-_-_, Before, Sorted, Now) :-
+    ( Kb:'$withheld'(_) -> exclude(Kb:'$withheld', Sorted, Now) ; Now = Sorted ),
     replace(Before, Now, Kb),
     retractall(Kb:'$derived'(Name, _)),
     assertz(Kb:'$derived'(Name, Now)).
