@@ -43,10 +43,11 @@ def test_level_and_offset_change_nothing(gain, offset):
 
 
 def test_a_copy_at_another_rate_is_cut_into_the_same_frames():
-    clicks = hiss(3 * RATE, 1e-4)
-    clicks[RATE + 135 : RATE + 1000] = hiss(865, 0.1)  # 2 ms later, it starts in the next frame
-    (original,), (copy,) = events(clicks), events(resample(clicks, 9 * RATE), 3 * RATE)
-    assert copy.start_s == original.start_s
+    bursts = hiss(7 * RATE, 1e-4)
+    for second in range(1, 6):  # 2 ms apart within their frames, so that any shift moves one to the next
+        bursts[second * (RATE + 32) :][:1000] = hiss(1000, 0.1)
+    original, copy = events(bursts), events(resample(bursts, 3 * len(bursts)), 3 * RATE)
+    assert len(original) == 5 and [event.start_s for event in copy] == [event.start_s for event in original]
 
 
 def test_ordinary_audio_passes_unchanged():

@@ -52,7 +52,9 @@ class Pictures:
             (size_px * min(1, LONGEST_SIDE_PX / size_px.max())).round().clip(1).astype(int).tolist()
         )
         rgb = self._reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
-        return np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+        with suppress(ValueError):  # a damaged matrix gives no angle
+            rgb = np.rot90(rgb, round(frame.rotation / 90))
+        return np.ascontiguousarray(rgb)
 
 
 class Soundtrack(Sound):
