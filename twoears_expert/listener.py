@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import isfinite
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -242,6 +243,8 @@ def _checked_view(fov_deg: Any) -> float | None:
 
 def _checked_head(head_deg: ArrayLike, samples: int) -> np.ndarray:
     angles_deg = np.asarray(head_deg)
+    if type(head_deg) is float and isfinite(head_deg):
+        return angles_deg
     if (
         angles_deg.dtype.kind not in "fiu"
         or angles_deg.shape not in ((), (samples,))

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.frontend import checked_audio
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.record import Record
 from twoears_expert.inquiry.replay import Stop, TurnCheck, replay
@@ -96,7 +97,7 @@ def _hear_kept_input(
         for tick, (audio, head_deg) in zip(record.ticks, record.file.input(), strict=False):
             with record.file.checking():
                 samples, angles_deg = (
-                    np.frombuffer(audio, "<f4").reshape(-1, 2),
+                    checked_audio(np.frombuffer(audio, "<f4").reshape(-1, 2)),
                     np.frombuffer(head_deg, "<f8"),
                 )
             listener.hear(Heard(samples, angles_deg, is_last=tick.tick >= closing), tick.time_s)

@@ -28,6 +28,7 @@ def _importing_experta() -> Iterator[None]:
 with _importing_experta():
     import experta
     from experta.abstract import Matcher, Strategy
+    from experta.factlist import FactList
     from experta.matchers.rete.check import SameContextCheck, WhereCheck
     from experta.matchers.rete.nodes import ConflictSetNode, NotNode, OrdinaryMatchNode, WhereNode
     from experta.matchers.rete.token import Token
@@ -123,6 +124,12 @@ class _Rete(Matcher):
         return entrance
 
 
+class _DistinctFacts(FactList):
+    """The blackboard holds no fact twice, so experta need not compare their fields."""
+
+    _get_fact_id = staticmethod(id)
+
+
 class _Engine(experta.KnowledgeEngine):
     __matcher__ = _Rete
     __strategy__ = TotalOrder
@@ -130,6 +137,7 @@ class _Engine(experta.KnowledgeEngine):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
         super().__init__()
+        self.facts = _DistinctFacts()
         self.facts.declare(experta.InitialFact())
 
 

@@ -17,7 +17,7 @@ HEAD_DEG = "head_deg"  # request this beside features, for the head's angle at e
 class Heard(NamedTuple):
     """One tick of input."""
 
-    audio: np.ndarray
+    audio: np.ndarray  # as `checked_audio` returns it
     head_deg: np.ndarray  # at the start of each 10 ms, or empty if the tick is
     is_last: bool = False
 
@@ -36,6 +36,8 @@ class Ears(KnowledgeSource):
         self._revision = -1
         self._conditioner, self._mono_check = Conditioner(), MonoCheck()
         self._tick_start_s = 0.0
+        self._said: list[Fact] = []
+        self._no_news: object = None  # what a still head sensed, which changes nothing if it comes again
         self._rest_deg: float | None = None  # where the last turn ended
         self._left_rest_s: float | None = None
         self._still_deg = self._still_since_s = 0.0
@@ -51,16 +53,20 @@ class Ears(KnowledgeSource):
         heard, self.waiting = self.waiting, None
         if self._revision != self.system.revision:
             self._follow_requests()
-        history = self.system.board.history
+        history, time_s = self.system.board.history, self.time_s
         if len(heard.audio):
-            history.add(HEAD_DEG, heard.head_deg, self.time_s)
+            history.add(HEAD_DEG, heard.head_deg, time_s)
             audio = self._resampled(self._conditioner.process(heard.audio))
             self._mono_check.follow(audio)
-            for request, frames in self._front_end.process(audio).items():
-                history.add(request, frames, self.time_s)
-        facts = self._head_facts(heard.head_deg.tolist() or [self._still_deg], heard.is_last)
-        self.state(facts + [Fact.of("same_in_both_ears")] * self._mono_check.is_mono)
-        self._tick_start_s = self.time_s
+            for request, frames in self._front_end.process_checked(audio).items():
+                history.add(request, frames, time_s)
+        sensed = heard.head_deg.tolist() or [self._still_deg], heard.is_last, self._mono_check.is_mono
+        if sensed != self._no_news:
+            facts = self._head_facts(*sensed[:2])
+            self._no_news = sensed if [fact.name for fact in facts] == ["head_still"] else None
+            self._said = facts + [Fact.of("same_in_both_ears")] * self._mono_check.is_mono
+        self.state(self._said)
+        self._tick_start_s = time_s
 
     def _resampled(self, audio: np.ndarray) -> np.ndarray:
         """Audio that needs no resampling comes as late, so that every copy is cut into the same frames."""
