@@ -21,7 +21,7 @@ from twoears_expert.training.masks.mixing import Material, Mixture, excerpt, tri
 from twoears_expert.training.masks.pipeline import MaskRecipe, Score, score, train_masks
 
 SNRS_DB = (-5, 0, 5, 10, 15, 20)
-TRIALS = 4  # for each kind of noise in each room
+TRIALS = 3  # for each kind of noise in each room
 MADE_S = 30
 NEW = (*WITHHELD, "babble", "modulated pink")
 STAND_INS = (
@@ -37,7 +37,6 @@ RECIPES = {
     "logarithmic, GMM": MaskRecipe("log", "gmm"),
     "linear, GMM and SVM": MaskRecipe("linear", "svm"),
     "logarithmic, GMM and SVM": MaskRecipe("log", "svm"),
-    "logarithmic, network": MaskRecipe("log", "network"),
 }
 
 Heard = dict[str, list[Mixture]]  # by kind of noise
@@ -60,7 +59,7 @@ def shipped(args: Namespace, heard: Heard) -> None:
         "\n" + ", ".join(f"{kind}{'†' * (kind in NEW)} {100 * scores[kind].hit_fa:.0f}" for kind in ranking)
     )
 
-    table("level alone", "cells given to speech")
+    table("heard alone", "cells given to speech")
     for name, snr_db in ("noise", -100), ("speech", 100):
         found = [model.probabilities(each[0].at(snr_db).audio) > 0.5 for each in heard.values()]
         row(name, np.mean(found))
@@ -70,7 +69,7 @@ def methods(args: Namespace, heard: Heard) -> None:
     table("AMS and classifier", *(f"{snr_db} dB" for snr_db in SNRS_DB), "new kinds, 0 dB", "ms per s")
     models = {name: _trained(args, recipe) for name, recipe in RECIPES.items()}
     audio = np.concatenate([each[0].at(0).audio for each in heard.values()])
-    for name, model in (models | {"the shipped model": SpeechMaskModel.load()}).items():
+    for name, model in (models | {"logarithmic, network (shipped)": SpeechMaskModel.load()}).items():
         scores = {snr_db: _scores(model, heard, snr_db) for snr_db in SNRS_DB}
         started_s = time.process_time()
         model.probabilities(audio)

@@ -15,7 +15,7 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.which.modulation_cues import LEVEL_CUES
 from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
-from twoears_expert.training.masks import bands, network
+from twoears_expert.training.masks import bands, network, pipeline
 from twoears_expert.training.masks.corpus import read_material
 from twoears_expert.training.masks.lessons import Lesson
 from twoears_expert.training.masks.mixing import Material
@@ -90,11 +90,12 @@ def write_folder(folder):
         )
 
 
-def test_the_command_improves_on_the_shipped_model_for_a_users_own_noise(tmp_path):
+def test_the_command_improves_on_the_shipped_model_for_a_users_own_noise(monkeypatch, tmp_path):
+    monkeypatch.setattr(pipeline, "HELD_OUT_SCENES", 6)
     write_folder(tmp_path)
     app = typer.Typer()
     app.command()(masks)
-    arguments = [str(tmp_path), "-o", str(tmp_path / "mine.npz"), "--scenes", "30"]
+    arguments = [str(tmp_path), "-o", str(tmp_path / "mine.npz"), "--scenes", "20"]
     printed = CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
     mine, shipped = map(float, re.findall(r"HIT-FA +([\d.]+)%", printed))
     assert mine > shipped

@@ -42,7 +42,8 @@ def read_material(folder: Path) -> Material:
 
 def listed_material(data: Path, split: str) -> Material:
     """The `train` or the `test` rows, and that split's part of the ambiences and the music."""
-    speech, noises = [], defaultdict[str, list[np.ndarray]](list)
+    speech: list[np.ndarray] = []
+    noises: dict[str, list[np.ndarray]] = defaultdict(list)
     for clip in listed_clips(data, split):
         (speech if clip.label in SPEECH_LABELS.values() else noises[clip.label]).append(trimmed(clip.audio))
     for path in [*sorted(data.glob("noise/*")), *sorted(data.glob("music/*"))]:
