@@ -78,7 +78,9 @@ class Moments:
         if line.where not in self.quotes:
             self.quotes[line.where] = self._quoted(line.where)
         reasons = list(map(self._tree, line.because))
-        return [line.kind, line.text, line.where, line.time_s, line.goal, int(line.folded), reasons]
+        is_recorded = line.goal.partition("(")[0] in self._record.knowledge.types
+        goal = line.goal if is_recorded else ""  # any other may not hold once the tick's rules have fired
+        return [line.kind, line.text, line.where, line.time_s, goal, int(line.folded), reasons]
 
     def _quoted(self, where: str) -> list[tuple[str, str]]:
         """A clause or a rule as the run stored it, or else what each cited setting means."""

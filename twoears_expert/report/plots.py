@@ -83,6 +83,8 @@ def open_for(output: Path, runs: RunLike | Sequence[RunLike], overwrite: bool, s
     given = [runs] if isinstance(runs, Run | Path | str) else runs
     if not 1 <= len(given) <= 2:
         raise TwoEarsError(f"A report is of one run, or of two side by side, not of {len(given)}.")
+    for folder in (run for run in given if not isinstance(run, Run) and Path(run).is_dir()):
+        raise TwoEarsError(f"{folder} is a folder. Name one of its runs, or two.")
     both = [stack.enter_context(opened(run)) for run in given]
     for run in both:
         run.check_output(output, overwrite)

@@ -32,6 +32,12 @@ STYLE: dict[str, Any] = {
     "legend.fontsize": SMALL_PT,
     "legend.labelcolor": MUTED,
     "legend.frameon": False,
+    "legend.handlelength": 1.3,
+    "legend.handletextpad": 0.45,
+    "legend.columnspacing": 1.1,
+    "legend.labelspacing": 0.25,
+    "legend.borderaxespad": 0,
+    "legend.borderpad": 0.35,
     "svg.fonttype": "none",  # text stays text, which can be searched and edited
     "svg.hashsalt": "twoears",
     "pdf.fonttype": 42,

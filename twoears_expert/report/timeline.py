@@ -5,6 +5,7 @@ from math import ceil, floor
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
@@ -18,6 +19,9 @@ TICKS_HZ = (250, 500, 1000, 2000, 4000, 8000)
 DIRECTIONS = {180: "behind 180°", 90: "left +90°", 0: "ahead 0°", -90: "right −90°", -180: "behind 180°"}
 MOST_COLUMNS = 3000
 LETTER_PT = 0.6 * SMALL_PT
+KEY_ENTRY_PT = 40
+
+KeyEntries = Iterator[tuple[str, Artist]]
 
 LABEL: dict[str, Any] = {"va": "center_baseline", "size": SMALL_PT}
 HEAD: dict[str, Any] = {"color": MUTED, "linewidth": 0.9}
@@ -68,42 +72,55 @@ def draw_cochleagram(axes: Axes, sketch: Sketch) -> None:
 
 
 def draw_azimuth(axes: Axes, sketch: Sketch) -> None:
-    from_s, to_s = axes.get_xlim()
     axes.set_ylim(-192, 192)
     axes.set_yticks(list(DIRECTIONS), list(DIRECTIONS.values()))
     axes.grid(axis="y")
-    key: dict[str, Any] = {}
+    key = dict([*_draw_head(axes, sketch), *_draw_sounds(axes, sketch), *_draw_turns(axes, sketch)])
+    columns = len(key)
+    if _size_pt(axes)[0] < KEY_ENTRY_PT * (columns + 1):  # as in one column of a journal
+        columns, box = ceil(columns / 2), axes.get_position()
+        axes.set_position((box.x0, box.y0, box.width, 0.92 * box.height))
+    axes.legend(key.values(), key, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns)
+
+
+def _draw_head(axes: Axes, sketch: Sketch) -> KeyEntries:
+    from_s, to_s = axes.get_xlim()
     time_s, head_deg = _between(sketch.head, from_s, max(min(to_s, sketch.duration_s), from_s))
     if half_deg := (sketch.camera_fov_deg or 0) / 2:
-        for turn_deg in _laps(head_deg, half_deg):
-            low_deg, high_deg = (
-                np.clip(head_deg + turn_deg + side, -180, 180) for side in (-half_deg, half_deg)
-            )
-            axes.fill_between(time_s, low_deg, high_deg, color=WASH, linewidth=0, zorder=0)
-        key["in view"] = Patch(facecolor=WASH, edgecolor=RULE, linewidth=0.4)
-    key["head"] = _line(axes, time_s, head_deg, **HEAD)
-    heard = [point for one in sketch.scene.sources for point in one.track if from_s <= point[0] <= to_s]
-    if heard:
-        (key["source"],) = axes.plot(*np.transpose(heard), **TRACK)
+        for lap_deg in _laps(head_deg, half_deg):
+            edges_deg = np.clip(head_deg + lap_deg + np.array([[-half_deg], [half_deg]]), -180, 180)
+            axes.fill_between(time_s, *edges_deg, color=WASH, linewidth=0, zorder=0)
+        yield "in view", Patch(facecolor=WASH, edgecolor=RULE, linewidth=0.4)
+    yield "head", _line(axes, time_s, head_deg, **HEAD)
+
+
+def _draw_sounds(axes: Axes, sketch: Sketch) -> KeyEntries:
+    from_s, to_s = axes.get_xlim()
+    if heard := [point for one in sketch.scene.sources for point in one.track if from_s <= point[0] <= to_s]:
+        yield "source", axes.plot(*np.transpose(heard), **TRACK)[0]
+    elif not any(mark.track for mark in sketch.marks):
+        axes.text((from_s + to_s) / 2, 135, "no sound has a direction", ha="center", color=MUTED, **LABEL)
+    named: set[str | None] = {None}
     for number, mark in _shown(sketch, axes):
-        if mark.track:
-            colour, way = sketch.colours[number], _between(mark.track, mark.start_s, mark.end_s)
-            _line(axes, *way, color=colour, gid=f"event-{number}-way", zorder=3, **EVENT)
-            key.setdefault("event", Line2D([], [], color=OTHER_SOUND, **EVENT))
-            for rival in sketch.rivals(mark.source):
-                _line(axes, way[0], rival.beside(way[1]), color=colour, **RIVAL)
-                key.setdefault("or here", Line2D([], [], color=OTHER_SOUND, **RIVAL))
+        if not mark.track:
+            continue
+        colour, (time_s, angle_deg) = sketch.colours[number], _between(mark.track, mark.start_s, mark.end_s)
+        _line(axes, time_s, angle_deg, color=colour, gid=f"event-{number}-way", zorder=3, **EVENT)
+        yield "event", Line2D([], [], color=OTHER_SOUND, **EVENT)
+        for rival in sketch.rivals(mark.source):
+            _line(axes, time_s, rival.beside(angle_deg), color=colour, **RIVAL)
+            yield "or here", Line2D([], [], color=OTHER_SOUND, **RIVAL)
+        if mark.speaker not in named and from_s <= mark.start_s < to_s - 0.1 * (to_s - from_s):
+            named.add(mark.speaker)  # once, so that no one has to go by colour alone
+            beside_deg = angle_deg[0] + (-24 if angle_deg[0] > 140 or -140 < angle_deg[0] < 0 else 24)
+            axes.text(mark.start_s, beside_deg, short(mark.speaker or ""), color=colour, **LABEL)
+
+
+def _draw_turns(axes: Axes, sketch: Sketch) -> KeyEntries:
+    from_s, to_s = axes.get_xlim()
     for number, turn in enumerate(sketch.scene.turns):
         if from_s <= turn.time_s <= to_s:
-            (key["turn"],) = axes.plot(turn.time_s, turn.from_deg, gid=f"turn-{number}", zorder=4, **TURN)
-    spacing = {
-        "handlelength": 1.3,
-        "handletextpad": 0.45,
-        "columnspacing": 1.1,
-        "borderaxespad": 0,
-        "borderpad": 0.35,
-    }
-    axes.legend(key.values(), key, loc="lower right", bbox_to_anchor=(1, 1), ncols=len(key), **spacing)
+            yield "turn", axes.plot(turn.time_s, turn.from_deg, gid=f"turn-{number}", zorder=4, **TURN)[0]
 
 
 def draw_speakers(axes: Axes, sketch: Sketch) -> None:

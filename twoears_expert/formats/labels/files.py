@@ -35,6 +35,7 @@ def format_of(path: Path | None, named: str | None) -> str:
 
 
 def read_labels(path: Path, format: str | None = None, conventions: Conventions | None = None) -> Labels:
+    check_size(path, "label file", MAX_BYTES)
     name = format_of(path, format)
     try:
         text = _praat_text(path) if name == "textgrid" else read_text(path, "label file", MAX_BYTES)
@@ -78,7 +79,6 @@ def read_classes(listed: str | None) -> tuple[str, ...]:
 
 def _praat_text(path: Path) -> str:
     """Praat saves UTF-16 as soon as a text is not ASCII."""
-    check_size(path, "label file", MAX_BYTES)
     if path.read_bytes().startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
         return path.read_text(encoding="utf-16")
     return read_text(path, "label file", MAX_BYTES)
