@@ -6,6 +6,7 @@ import pickle
 import signal
 import threading
 import time
+import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
@@ -159,8 +160,9 @@ def _on_cluster(pickled: bytes, items: Sequence[Any], address: str) -> Attempts[
     with client:
         if not client.nthreads():
             logging.getLogger(__name__).warning("Waiting for a worker. Start one: dask worker %s", address)
-        # A task, where scattered data would be lost with the workers that hold it.
-        function = client.submit(pickle.loads, pickled, pure=False)
+        # Dask would rather have large data scattered, but that is lost with the workers that hold it.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            function = client.submit(pickle.loads, pickled, pure=False)
         places = {
             client.submit(_call, function, item, pure=False, priority=-place): place
             for place, item in enumerate(items)

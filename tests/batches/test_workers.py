@@ -18,7 +18,11 @@ from stage import RATE, RULE_IMPORTS
 from twoears_expert import TwoEarsError, listen_to, open_run
 from twoears_expert import workers as workers_module
 from twoears_expert.batch import listen_to_folder
+from twoears_expert.hearing.what.feature_set import FeatureSet
 from twoears_expert.reasoning.problems import KnowledgeError, Place, Problem
+from twoears_expert.training.event_scenes import EventScenes
+from twoears_expert.training.sounds.audition import Audition
+from twoears_expert.training.sounds.clips import Clip
 from twoears_expert.training.voices.meetings import Meetings, Voice
 from twoears_expert.training.voices.venues import RandomVenues
 from twoears_expert.workers import Workers
@@ -128,6 +132,20 @@ def test_voices_are_heard_alike_here_and_on_a_cluster(cluster):
         assert (here.voice, here.meeting) == (there.voice, there.meeting)
         np.testing.assert_allclose(here.speech.frames["gfcc"], there.speech.frames["gfcc"], atol=1e-4)
     assert len(said) == 6
+
+
+def test_sounds_are_heard_alike_here_and_on_a_cluster(cluster):
+    clips = [
+        Clip(name, name, soundfile.read(voice_file(name), RATE, dtype="float32")[0])
+        for name in ("male_1", "female_1", "male_2")
+    ]
+    scenes, features = EventScenes(), FeatureSet.parse("ratemap", 4.0)
+    here, there = (
+        Audition(scenes, 3, workers=workers).examples(clips, features)
+        for workers in (Workers(1), Workers(scheduler=cluster[0]))
+    )
+    assert here.labels.tolist() == there.labels.tolist() and len(here.labels) > 6
+    np.testing.assert_allclose(here.vectors, there.vectors, atol=1e-3)
 
 
 def test_a_batch_on_a_cluster_outlives_a_worker_that_is_killed_midway(

@@ -26,6 +26,10 @@ WRITERS = [
     "train sounds . -o mine.npz",
     "train voices . -o mine.npz",
     "train map --random -o mine.npz",
+    "train masks . -o mine.npz",
+    "export {run} --format csv -o mine.csv",
+    "report {run} -o mine.html",
+    "report {run} -o mine.png",
     "init .",
     "init mine.run",
 ]
@@ -36,7 +40,7 @@ def test_a_file_in_the_way_is_left_alone(line, tmp_path, demo_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     for name in ("talk.wav", "talk.raw"):
         soundfile.write(name, talker(30), RATE, "PCM_16")
-    for name in ("mine.run", "mine.npz", "mine.wav", "truth.json"):
+    for name in ("mine.run", "mine.npz", "mine.wav", "mine.csv", "mine.html", "mine.png", "truth.json"):
         (tmp_path / name).write_text("mine")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     words = [word.format(run=demo_path, scene=BEHIND_THE_HEAD) for word in line.split()]

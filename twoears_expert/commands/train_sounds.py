@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands.batch import Scheduler, WorkerCount
+
 
 def sounds(
     folder: Annotated[
@@ -35,6 +37,8 @@ def sounds(
         Path | None, typer.Option(metavar="DIR", help="Keep features here, for the next training to reuse.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
     force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
 ) -> None:
     """Teach your own sounds, from about ten clips of each."""
@@ -48,6 +52,7 @@ def sounds(
     from twoears_expert.training.sounds.clips import read_folder
     from twoears_expert.training.sounds.pipeline import Recipe, teach
     from twoears_expert.training.sounds.summary import summary, takings
+    from twoears_expert.workers import Workers
 
     check_writable(output, force)
     recipe = Recipe(FeatureSet.parse(features, block_s), trainer, select)
@@ -55,7 +60,7 @@ def sounds(
         outcome = teach(
             read_folder(folder),
             recipe,
-            Audition.from_files(head or [], ambience, scenes, cache, seed),
+            Audition.from_files(head or [], ambience, scenes, cache, seed, Workers(workers, scheduler)),
             SoundModel.load(DEFAULT_SOUND_MODEL),
             report,
         )

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from twoears_expert.training.event_scenes import EventScenes, trimmed
 from twoears_expert.training.head import Report
 from twoears_expert.training.sounds.clips import UNKNOWN, Clip
 from twoears_expert.training.sounds.examples import Examples, joined
+from twoears_expert.workers import THIS_PROCESS, Workers
 
 SCENES_PER_CLASS = 300
 SHORTEST_EXCERPT_S = 0.7
@@ -36,6 +38,7 @@ class Audition:
     scenes: EventScenes
     scenes_per_class: int = SCENES_PER_CLASS
     cache: Path | None = None
+    workers: Workers = THIS_PROCESS
 
     @classmethod
     def from_files(
@@ -45,31 +48,30 @@ class Audition:
         scenes_per_class: int,
         cache: Path | None,
         seed: int,
+        workers: Workers = THIS_PROCESS,
     ) -> "Audition":
         if cache and cache.exists() and not cache.is_dir():
             raise TwoEarsError(f"{cache} is a file, but the cache needs a folder. Choose another name.")
         ambiences = read_recordings(ambience) if ambience else []
         scenes = EventScenes([read_head(path, SAMPLE_RATE) for path in heads], ambiences, seed=seed)
-        return cls(scenes, scenes_per_class, cache)
+        return cls(scenes, scenes_per_class, cache and cache.absolute(), workers)
 
     def examples(
         self, clips: Sequence[Clip], features: FeatureSet, report: Report = lambda stage, share_done: None
     ) -> Examples:
         clip_counts = Counter(clip.label for clip in clips)
-        parts = []
-        for number, clip in enumerate(clips):
-            report("Listening to the clips", number / len(clips))
-            count = max(round(self.scenes_per_class / clip_counts[clip.label]), 1)
-            heard = self._cached(clip, count, features)
-            parts.append(
-                Examples(
-                    np.hstack([heard[name] for name in features.families]),
-                    np.where(heard["is_own"], clip.label, UNKNOWN),
-                    np.full(len(heard["events"]), clip.recording),
-                    *(heard[name] for name in ("events", "shares", "levels_db")),
-                )
-            )
-        return joined(parts)
+        examples_of = partial(self._examples_of, features, clip_counts)
+        return joined(self.workers.map(examples_of, clips, partial(report, "Listening to the clips")))
+
+    def _examples_of(self, features: FeatureSet, clip_counts: Counter[str], clip: Clip) -> Examples:
+        count = max(round(self.scenes_per_class / clip_counts[clip.label]), 1)
+        heard = self._cached(clip, count, features)
+        return Examples(
+            np.hstack([heard[name] for name in features.families]),
+            np.where(heard["is_own"], clip.label, UNKNOWN),
+            np.full(len(heard["events"]), clip.recording),
+            *(heard[name] for name in ("events", "shares", "levels_db")),
+        )
 
     def _cached(self, clip: Clip, count: int, features: FeatureSet) -> dict[str, np.ndarray]:
         """Families are stored apart, so that only those not met before are worked out."""
