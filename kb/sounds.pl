@@ -86,13 +86,15 @@ from_appliance(Event, Name, Kind) :-
 %!  heard_from(?Event, ?Source) is nondet.
 heard_from(Event, Source) :-
     fits_source(Event, Source),
-    believed(Source).
+    believed(Source),
+    \+ residue(Event).
 
 %!  taken_over(?Event, ?Time) is nondet.
 %   With no pause between them, its source has stopped and another has gone on.
 taken_over(Event, Stopped) :-
     heard_from(Event, Source),
     \+ over(Event),
+    \+ part_of(Event, _),
     heard(Source, _, _, Stopped),
     believed(Other),
     heard(Other, _, _, Later),

@@ -21,7 +21,8 @@ whole_speech(Event, Start, End) :-
     speech(Event),
     over(Event),
     sound(Event, Start, End, _),
-    \+ ignored(Event).
+    \+ ignored(Event),
+    \+ residue(Event).
 
 %!  might_have_spoken(?Event, ?Person, ?Evidence) is nondet.
 might_have_spoken(Event, Person, Evidence) :-

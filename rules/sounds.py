@@ -3,7 +3,7 @@
 from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
 
 
-@rule(fact.taken_over(event=MATCH.event, time_s=MATCH.time_s), NOT(fact.cut(event=MATCH.event)))
+@rule(fact.taken_over(event=MATCH.event, time_s=MATCH.time_s), NOT(fact.cut(event=MATCH.event)), NOT(fact.mixture(event=MATCH.event)))
 def cut_event(do: Actions, event: str, time_s: float) -> None:
     """ended {event} at {time_s}, where another source took over"""
     do.withdraw(fact.cut())
@@ -14,6 +14,7 @@ def cut_event(do: Actions, event: str, time_s: float) -> None:
     fact.over(event=MATCH.event),
     fact.named(event=MATCH.event, label=MATCH.label),
     fact.heard_from(event=MATCH.event, source=MATCH.source),
+    NOT(fact.mixture(event=MATCH.event)),
 )
 def remember_sound(do: Actions, event: str, label: str, source: str) -> None:
     """noted that {source} made {event}, which is {label}"""
@@ -21,7 +22,7 @@ def remember_sound(do: Actions, event: str, label: str, source: str) -> None:
     do.commit(fact.made(source=source, label=label, event=event))
 
 
-@rule(fact.ignored(event=MATCH.event), fact.heard_from(event=MATCH.event, source=MATCH.source))
+@rule(fact.ignored(event=MATCH.event), fact.heard_from(event=MATCH.event, source=MATCH.source), NOT(fact.mixture(event=MATCH.event)))
 def tune_out(do: Actions, source: str) -> None:
     """tuned {source} out, since {event} is ignored"""
     do.commit(fact.tuned_out(source=source))

@@ -46,9 +46,10 @@ def _chain(*names: str) -> tuple[Connection, ...]:
 DEFAULT = Blueprint(
     (
         Connection((SCHEDULER,), ("ears",), Mode.REPLACE_OLD, AGENDA_EMPTY),
-        *_chain("ears", "localiser", "tracker"),
+        *_chain("ears", "localiser", "tracker", "overlap"),
         *_chain("ears", "events", "namer"),
         *_chain("events", "voices"),
+        *_chain("events", "segregation"),
         Connection(("ears", "tracker", "namer", "voices"), ("prolog",), Mode.REPLACE_PARALLEL_OLD),
         *_chain("prolog", "rules"),
         Connection(("rules",), ("neck", "attention"), Mode.REPLACE_OLD),

@@ -1,13 +1,17 @@
 """Posts the sounds that stand out from the background, and what each sounds like (report 3.3.5)."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
 from twoears_expert.frontend import Request
 from twoears_expert.hearing.events import REQUESTS, ProtoObject, Segmenter
+from twoears_expert.hearing.events.edges import offset_s, onset_s
 from twoears_expert.hearing.what import Namer
+from twoears_expert.hearing.which.unmixer import HEAD_ANGLES
+from twoears_expert.sources.ears import HEAD_DEG
 
 FIRST_REPORT_S = 0.5  # of an event that is still going on, which is then reported each time it has doubled
 LINGER_TICKS = 6  # for which a finished event stays on the board: enough for all that follows from it
@@ -23,49 +27,91 @@ SEGMENTER_SETTINGS = (
 )
 
 
+def new_segmenter(source: KnowledgeSource, **arguments: Any) -> Segmenter:
+    return Segmenter(**arguments, **{name: source.setting(f"event_{name}") for name in SEGMENTER_SETTINGS})
+
+
 @dataclass
 class _Report:
     sound: ProtoObject
-    ticks_left: int | None = None  # None while it goes on
+    facts: list[Fact]
+    ticks_left: int | None  # None while it goes on
 
 
-class EventSource(KnowledgeSource):
-    """The shipped sources that judge an event take its frames from here."""
+class Reports(dict[str, _Report]):
+    """What is said about each event: now and then while it goes on, and for a while when it is over."""
 
-    name = "events"
-    fingerprint = "1"
+    def is_due(self, event: str, duration_s: float) -> bool:
+        return duration_s >= (2 * self[event].sound.duration_s if event in self else FIRST_REPORT_S)
 
-    def __init__(self, requests: Mapping[str, Request]) -> None:
-        self._requests = {**REQUESTS, **requests}
-        self.requests = self._requests
-        self._reports: dict[str, _Report] = {}
-        self._count = 1  # the number of the event that is open, or comes next
+    def add(self, event: str, sound: ProtoObject, is_over: bool) -> None:
+        end_s = offset_s(sound) if is_over else sound.end_s
+        facts = [Fact.of("sound", event, onset_s(sound), end_s, round(sound.level_db, 1))]
+        facts += [Fact.of("over", event)] * is_over
+        self[event] = _Report(sound, facts, LINGER_TICKS if is_over else None)
 
-    def proto_object(self, event: str) -> ProtoObject | None:
-        return self._reports[event].sound if event in self._reports else None
-
-    @cached_property
-    def _segmenter(self) -> Segmenter:
-        return Segmenter(
-            self._requests, **{name: self.setting(f"event_{name}") for name in SEGMENTER_SETTINGS}
-        )
-
-    def execute(self, trigger: Trigger) -> None:
-        before = dict(self._reports)
-        for event, report in before.items():
+    def age(self) -> None:
+        for event, report in list(self.items()):
             if report.ticks_left is not None:
                 report.ticks_left -= 1
                 if not report.ticks_left:
-                    del self._reports[event]
+                    del self[event]
+
+
+class EventSource(KnowledgeSource):
+    """The shipped sources that judge an event take its frames from here.
+
+    Events carry the features that they are `judged_by`, and the `cues` by which a mixture is separated.
+    """
+
+    name = "events"
+    fingerprint = "2"
+
+    def __init__(self, judged_by: Mapping[str, Request], cues: Mapping[str, Request]) -> None:
+        self.judged_by = {**REQUESTS, **judged_by}
+        self._carried = {**cues, **self.judged_by}
+        self.requests = {**self._carried, HEAD_ANGLES: HEAD_DEG}
+        self.parts = Reports()  # the segregation source's
+        self._reports = Reports()
+        self._mixtures: dict[str, ProtoObject] = {}  # those that are over
+        self._count = 1  # the number of the event that is open, or comes next
+        self._said: list[Fact] = []
+
+    @property
+    def heard_s(self) -> float:
+        return self._segmenter.heard_s
+
+    def proto_object(self, event: str) -> ProtoObject | None:
+        report = self._reports.get(event) or self.parts.get(event)
+        return report.sound if report else None
+
+    def mixture(self, event: str) -> tuple[ProtoObject, bool] | None:
+        """All that has been heard of a mixture, and whether it is over."""
+        if event in self._mixtures:
+            return self._mixtures[event], True
+        going = self._segmenter.open if event == f"e{self._count}" else None
+        return (going, False) if going else None
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return new_segmenter(self, requests={**self._carried, HEAD_ANGLES: REQUESTS["ratemap"]})
+
+    def execute(self, trigger: Trigger) -> None:
+        reports, mixtures = self._reports, [event for event, _ in self.values("mixture")]
+        if mixtures:
+            self._hand_over(mixtures)  # before it can grow too old
+        reports.age()
         for sound in self._finished():
-            self._reports[f"e{self._count}"] = _Report(sound, LINGER_TICKS)
+            reports.add(f"e{self._count}", sound, is_over=True)
             self._count += 1
-        if going := self._segmenter.open:
-            last = self._reports.get(event := f"e{self._count}")
-            if going.duration_s >= (2 * last.sound.duration_s if last else FIRST_REPORT_S):
-                self._reports[event] = _Report(going)
-        if list(map(id, before.values())) != list(map(id, self._reports.values())):
-            self.state(self._facts())
+        event = f"e{self._count}"
+        if reports.is_due(event, self._segmenter.open_s) and event not in mixtures and (going := self._segmenter.open):
+            reports.add(event, going, is_over=False)
+        if mixtures or self._mixtures:
+            self._hand_over(mixtures)
+        if (facts := [fact for report in reports.values() for fact in report.facts]) != self._said:
+            self._said = facts
+            self.state(facts)
 
     def _finished(self) -> list[ProtoObject]:
         segmenter, frames = self._segmenter, self.features()
@@ -75,12 +121,12 @@ class EventSource(KnowledgeSource):
             finished += segmenter.push(frames)
         return finished + (segmenter.flush() if self.read("input_ended") else [])
 
-    def _facts(self) -> Iterator[Fact]:
-        for event, report in self._reports.items():
-            sound = report.sound
-            yield Fact.of("sound", event, sound.start_s, sound.end_s, round(sound.level_db, 1))
-            if report.ticks_left:
-                yield Fact.of("over", event)
+    def _hand_over(self, mixtures: list[str]) -> None:
+        """A mixture leaves the board, as its parts take its place."""
+        self._mixtures = {event: sound for event, sound in self._mixtures.items() if event in mixtures}
+        for event in mixtures:
+            if (report := self._reports.pop(event, None)) and report.ticks_left:
+                self._mixtures[event] = report.sound
 
 
 class NamerSource(KnowledgeSource):

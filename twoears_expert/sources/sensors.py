@@ -11,6 +11,7 @@ from twoears_expert.sources.events import EventSource, NamerSource
 from twoears_expert.sources.eyes import Eyes
 from twoears_expert.sources.localiser import LocaliserSource
 from twoears_expert.sources.models import Model
+from twoears_expert.sources.segregation import OverlapMeter, SegregationSource
 from twoears_expert.sources.setup import Setup
 from twoears_expert.sources.voices import VoiceSource
 
@@ -24,17 +25,20 @@ def shipped_sensors(ears: Ears, models: Sequence[Model], setup: Setup) -> dict[s
         setup.blueprint,
         next((m.loaded for m in reversed(models) if m.kind == "faces"), None),
     )
-    head = next((m for m in models if m.kind == "map"), head)
-    localiser = MapSource if head.kind == "map" else LocaliserSource
+    locator = next((m for m in models if m.kind == "map"), head)
+    localiser = MapSource if locator.kind == "map" else LocaliserSource
     namer = Namer([model.loaded for model in sounds])
     labels, sounds_hash = blueprint.labels_among(namer.labels), " ".join(model.sha256 for model in sounds)
     events = EventSource(
-        {**namer.requests, **(voices.loaded.requests if VoiceSource.name in blueprint.sources else {})}
+        {**namer.requests, **(voices.loaded.requests if VoiceSource.name in blueprint.sources else {})},
+        head.loaded.requests if SegregationSource.name in blueprint.sources else {},
     )
     return {
         Ears.name: lambda: ears,
-        LocaliserSource.name: lambda: localiser(head.loaded, head.sha256),
+        LocaliserSource.name: lambda: localiser(locator.loaded, locator.sha256),
         EventSource.name: lambda: events,
+        OverlapMeter.name: OverlapMeter,
+        SegregationSource.name: lambda: SegregationSource(events, head.loaded, head.sha256),
         NamerSource.name: lambda: NamerSource(events, namer, labels, sounds_hash),
         VoiceSource.name: lambda: VoiceSource(events, voices.loaded, voices.sha256),
         Eyes.name: lambda: Eyes(Eye(setup.camera_fov_deg or 0, detector)),

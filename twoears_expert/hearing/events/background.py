@@ -1,5 +1,7 @@
 """A running estimate of the sound that is always there."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from twoears_expert.hearing.events.proto_object import BANDS, HOP_S, SILENT_POWER
@@ -8,6 +10,9 @@ BLOCK_FRAMES = 10
 QUIET_RANGE_DB = 6.0  # blocks this close to the quietest one count as background too
 LULL_BLOCKS = 5  # with fewer of those, no real lull has been heard
 DROPOUT_SHARE = 0.035  # of the blocks may be gaps in the recording, quieter than any real background
+
+ALL_BANDS = np.ones(BANDS, np.float32)  # a product with this is much quicker than sum()
+_BLOCK_MEAN = np.full(BLOCK_FRAMES, 1 / BLOCK_FRAMES, np.float32)
 
 
 class Background:
@@ -18,31 +23,50 @@ class Background:
 
     def __init__(self, memory_s: float) -> None:
         self.power = np.full(BANDS, SILENT_POWER, np.float32)
-        self._means = np.empty((max(round(memory_s / HOP_S / BLOCK_FRAMES), 1), BANDS), np.float32)
+        self._means = np.zeros((max(round(memory_s / HOP_S / BLOCK_FRAMES), 1), BANDS), np.float32)
         self._minima = np.empty_like(self._means)
+        self._totals = np.full(len(self._means), np.inf, np.float32)
+        self._quiet_below = np.inf  # infinite while there is no lull to go by
         self._block_count = 0
         self._pending = np.empty((0, BANDS), np.float32)
 
     def add(self, power: np.ndarray) -> None:
         """Take in up to BLOCK_FRAMES more frames of (frame, band) power."""
-        self._pending = np.concatenate([self._pending, power])
-        if len(self._pending) >= BLOCK_FRAMES:
-            block, self._pending = np.split(self._pending, [BLOCK_FRAMES])
-            place = self._block_count % len(self._means)
-            self._means[place], self._minima[place] = block.mean(axis=0), block.min(axis=0)
-            self._block_count += 1
-            self.power = self._estimate() + SILENT_POWER
+        pending = np.concatenate([self._pending, power]) if len(self._pending) else power
+        if len(pending) >= BLOCK_FRAMES:
+            self._add_block(pending[:BLOCK_FRAMES])
+            pending = pending[BLOCK_FRAMES:]
         elif not self._block_count:
-            self.power = self._pending.mean(axis=0) + SILENT_POWER
+            self.power = pending.mean(axis=0) + SILENT_POWER
+        self._pending = pending
+
+    def _add_block(self, block: np.ndarray) -> None:
+        place = self._block_count % len(self._means)
+        self._block_count += 1
+        np.dot(_BLOCK_MEAN, block, out=self._means[place])
+        np.minimum.reduce(block, out=self._minima[place])
+        total, forgotten = float(self._means[place] @ ALL_BANDS), float(self._totals[place])
+        self._totals[place] = total
+        # A loud block in place of a loud one leaves the quiet ones as they were.
+        if not self._quiet_below < min(total, forgotten) or self._block_count <= len(self._means):
+            self.power = self._estimate() + SILENT_POWER
 
     def _estimate(self) -> np.ndarray:
-        means = self._means[: self._block_count]
-        totals = means.sum(axis=1)
-        quietest = np.sort(totals)[int(DROPOUT_SHARE * len(totals))]
-        is_quiet = totals <= quietest * 10 ** (QUIET_RANGE_DB / 10)
+        count = min(self._block_count, len(self._means))
+        quietest = sorted(self._totals.tolist())[int(DROPOUT_SHARE * count)]
+        self._quiet_below = quietest * 10 ** (QUIET_RANGE_DB / 10)
+        is_quiet = self._totals <= self._quiet_below
         quiet_blocks = int(np.count_nonzero(is_quiet))
-        if quiet_blocks < min(
-            LULL_BLOCKS, len(means) / 2
-        ):  # in unbroken talk, each band still dips at some time
-            return self._minima[: self._block_count].min(axis=0)
-        return is_quiet @ means / quiet_blocks
+        if quiet_blocks < min(LULL_BLOCKS, count / 2):  # in unbroken talk, each band still dips at some time
+            self._quiet_below = np.inf
+            return self._minima[:count].min(axis=0)
+        return is_quiet @ self._means / quiet_blocks
+
+
+class KnownBackground(NamedTuple):
+    """One that has been estimated elsewhere, and stays as it is."""
+
+    power: np.ndarray
+
+    def add(self, power: np.ndarray) -> None:
+        """There is nothing to learn."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from twoears_expert.frontend import Request
-from twoears_expert.hearing.events.background import BLOCK_FRAMES, Background
+from twoears_expert.hearing.events.background import ALL_BANDS, BLOCK_FRAMES, Background, KnownBackground
 from twoears_expert.hearing.events.proto_object import HOP_S, REQUESTS, ProtoObject, both_ears, decibels
 from twoears_expert.hearing.events.tape import Tape
 
@@ -31,34 +31,9 @@ class _Span:
     last_fresh: int = 0
     peaks_db: list[float] = field(default_factory=list)  # for each frame, the highest level up to it
 
-    @property
-    def length(self) -> int:
-        return self.end - self.start
-
-    def follow(self, frame: int, level_db: float, is_audible: bool, is_fresh: bool) -> None:
-        self.peaks_db.append(max(level_db, self.peaks_db[-1]) if self.peaks_db else level_db)
-        if is_audible:
-            self.end = frame + 1
-        if is_fresh:
-            self.last_fresh = frame
-
     def is_drowned_by(self, level_db: float) -> bool:
         """Whether it has stood for a while and, but for a rise just now, never reached this level."""
         return len(self.peaks_db) > STANDING_FRAMES and self.peaks_db[-2 * LEAD_FRAMES] < level_db
-
-
-@dataclass
-class _Loudness:
-    """What has been heard lately, against which each frame is judged."""
-
-    peak_db: float = -math.inf
-    recent_db: deque[float] = field(default_factory=lambda: deque(maxlen=FADING_FRAMES))
-
-    def follow(self, level_db: float) -> tuple[float, bool]:
-        """How far this frame lies below the peak, and whether it is fading."""
-        self.peak_db = max(self.peak_db - PEAK_FALL_DB_PER_S * HOP_S, level_db)
-        self.recent_db.append(level_db)
-        return self.peak_db - level_db, level_db < max(self.recent_db) - FADING_DB
 
 
 class Segmenter:
@@ -69,13 +44,15 @@ class Segmenter:
     than `range_db` below the recent peak. A sound `takeover_db` louder than the whole event starts a new one.
     A sound with no lull for `absorb_s` becomes background, and an event is cut when it reaches `longest_s`.
 
-    `requests` names any features besides REQUESTS that proto-objects should carry.
+    `requests` names any features besides REQUESTS that proto-objects should carry. With `background`, the
+    power in each band, that is not estimated.
     """
 
     def __init__(
         self,
         requests: Mapping[str, Request] = REQUESTS,
         *,
+        background: np.ndarray | None = None,
         start_db: float = 10.0,
         continue_db: float = 6.0,
         range_db: float = 15.0,
@@ -88,8 +65,11 @@ class Segmenter:
         self._range_db, self._takeover_db = range_db, takeover_db
         self._pause_frames, self._longest_frames = round(pause_s / HOP_S), round(longest_s / HOP_S)
         self._tapes = {name: Tape(request) for name, request in {**REQUESTS, **requests}.items()}
-        self._background = Background(absorb_s)
-        self._loudness = _Loudness()
+        self._background = Background(absorb_s) if background is None else KnownBackground(background)
+        self._settling_frames = SETTLING_FRAMES if background is None else 0
+        self._weights = np.array([ALL_BANDS, ALL_BANDS])  # for the level over the background, and the level
+        self._weighed: np.ndarray | None = None  # the background that those are for
+        self._peak_db, self._recent_db = -math.inf, deque[float](maxlen=FADING_FRAMES)
         self._span: _Span | None = None
         self._heard = 0  # frames
         self._free_from = 0  # the first frame that no finished event holds
@@ -99,11 +79,21 @@ class Segmenter:
         """The event in progress, as far as it has come."""
         return self._proto_object(self._span) if self._span else None
 
+    @property
+    def open_s(self) -> float:
+        """How long the event in progress has lasted, if there is one."""
+        return self._span.end * HOP_S - self._span.start * HOP_S if self._span else 0.0
+
+    @property
+    def heard_s(self) -> float:
+        return self._heard * HOP_S
+
     def push(self, frames: Mapping[str, np.ndarray]) -> list[ProtoObject]:
         """Take the next frames of every request, and return the events that ended in them."""
         needed_from = self._span.start if self._span else 0 if self._is_settling else self._heard
+        needed_from_s = (needed_from - LEAD_FRAMES) * HOP_S
         for name, tape in self._tapes.items():
-            tape.append(frames[name], (needed_from - LEAD_FRAMES) * HOP_S)
+            tape.append(frames[name], needed_from_s)
 
         ended = []
         power = both_ears(frames["ratemap"])
@@ -113,7 +103,8 @@ class Segmenter:
             starts_over = self._is_settling
             self._heard += len(block)
             if starts_over:
-                self._loudness = _Loudness()
+                self._peak_db = -math.inf
+                self._recent_db.clear()
                 block = both_ears(self._tapes["ratemap"].span(0, self._heard * HOP_S))
             ended += self._scan(block)
         return ended
@@ -138,30 +129,37 @@ class Segmenter:
 
     @property
     def _is_settling(self) -> bool:
-        return self._heard < SETTLING_FRAMES and not self._span and not self._free_from
+        return self._heard < self._settling_frames and not self._span and not self._free_from
 
     def _scan(self, power: np.ndarray) -> list[ProtoObject]:
-        """Judge the latest frames, one by one."""
-        background = self._background.power
-        # Bands that the background fills count for less, so that a rumble does not hide a jingle.
-        weights = 1 / (background + background.sum() / 4)
-        above_db = decibels(power @ (weights / (background @ weights))).tolist()
-        levels_db = decibels(power.sum(axis=1)).tolist()
+        """Judge the latest frames, one by one. This runs in every tick, so it works on plain numbers."""
+        if self._weighed is not (background := self._background.power):
+            # Bands that the background fills count for less, so that a rumble does not hide a jingle.
+            weights = 1 / (background + float(background @ ALL_BANDS) / 4)
+            self._weights[0], self._weighed = weights / float(background @ weights), background
+        aboves_db, levels_db = decibels(self._weights @ power.T).tolist()
 
-        ended = []
-        first = self._heard - len(power)
-        for frame, (above, level) in enumerate(zip(above_db, levels_db, strict=True), first):
-            below_peak_db, is_fading = self._loudness.follow(level)
+        ended, recent_db = [], self._recent_db
+        for frame, (above, level) in enumerate(zip(aboves_db, levels_db, strict=True), self._heard - len(power)):
+            fallen_db = self._peak_db - PEAK_FALL_DB_PER_S * HOP_S
+            self._peak_db = level if level > fallen_db else fallen_db
+            recent_db.append(level)
+            below_peak_db = self._peak_db - level
             is_audible = above >= self._continue_db and below_peak_db <= self._range_db + TAIL_DB
-            is_fresh = is_audible and below_peak_db <= self._range_db and not is_fading
-            if self._span and self._span.is_drowned_by(level - self._takeover_db):
-                self._span.end = min(self._span.end, frame - LEAD_FRAMES)
+            is_fresh = is_audible and below_peak_db <= self._range_db and level >= max(recent_db) - FADING_DB
+            if (span := self._span) and span.is_drowned_by(level - self._takeover_db):
+                span.end = min(span.end, frame - LEAD_FRAMES)
                 ended += self.flush()
             if not self._span and is_fresh and above >= self._start_db:
                 self._span = _Span(max(frame - LEAD_FRAMES, self._free_from), background)
             if span := self._span:
-                span.follow(frame, level, is_audible, is_fresh)
-                if frame - span.last_fresh >= self._pause_frames or span.length >= self._longest_frames:
+                peaks_db = span.peaks_db
+                peaks_db.append(peaks_db[-1] if peaks_db and peaks_db[-1] > level else level)
+                if is_audible:
+                    span.end = frame + 1
+                if is_fresh:
+                    span.last_fresh = frame
+                if frame - span.last_fresh >= self._pause_frames or span.end - span.start >= self._longest_frames:
                     ended += self.flush()
         return ended
 

@@ -17,16 +17,17 @@ class Tape:
         self._used = 0
 
     def append(self, frames: np.ndarray, needed_from_s: float) -> None:
-        if self._used + len(frames) > len(self._rows):
+        count = len(frames)
+        if self._used + count > len(self._rows):
             kept = self.span(needed_from_s, (self._first + self._used) * self._hop_s)
-            capacity = 2 * len(kept) + len(frames) + round(SPARE_S / self._hop_s)
+            capacity = 2 * len(kept) + count + round(SPARE_S / self._hop_s)
             self._rows = np.empty((capacity, *frames.shape[1:]), np.float32)
             self._rows[: len(kept)] = kept.reshape(-1, *frames.shape[1:])
             self._first += self._used - len(kept)
             self._used = len(kept)
-        if len(frames):
-            self._rows[self._used : self._used + len(frames)] = frames
-            self._used += len(frames)
+        if count:
+            self._rows[self._used : self._used + count] = frames
+            self._used += count
 
     def span(self, start_s: float, end_s: float) -> np.ndarray:
         first, last = (max(round(time_s / self._hop_s) - self._first, 0) for time_s in (start_s, end_s))

@@ -1,0 +1,74 @@
+% Sources that sound at once, and the events into which their mixture is separated (report 4.1).
+
+:- new_setting(overlap_s, 0.025, number(0.01, 1),
+               "How much of a source must be heard in the midst of another for the two to overlap.").
+:- new_setting(overlap_deg, 20, number(0, 180), "Sources that may be closer than this are not separated.").
+:- new_setting(residue_s, 0.04, number(0, 5),
+               "A part of a mixture with less of its source's direct sound is left over from the others.").
+
+:- new_fact(measurement, heard_amid(source, other, heard_s, around_s, from_s, to_s),
+            "{source} was heard for {heard_s} from {from_s} to {to_s}, and {other} for {around_s} both before and after").
+:- new_fact(event, overlap(source, other), "{source} and {other} overlap").
+:- new_fact(event, overlap_in(event, source, other), "{source} and {other} overlap in {event}").
+:- new_fact(scene, mixture(event, start_s), "{event} is taken for a mixture").
+:- new_fact(event, sounds_in(event, source), "{source} sounds in the mixture {event}").
+:- new_fact(control, masked(event, source), "{source} has a mask in {event}").
+:- new_fact(control, masked_at(event, source, azimuth_deg), "the mask of {source} in {event} is aimed at {azimuth_deg}").
+:- new_fact(measurement, part_of(event, mixture), "{event} is one source's part of {mixture}").
+:- new_fact(event, residue(event), "{event} is only what the other sources left over").
+:- new_fact(measurement, separated(event), "{event} has been separated").
+
+:- wording(too_close(source, other), "{source} and {other} may be too close to tell apart").
+
+%!  overlap(?Source, ?Other) is nondet.
+%   The other was heard just before it and just after it, which does not happen when two take turns.
+overlap(Source, Other) :-
+    heard_amid(Source, Other, Heard, Around, _, _),
+    setting(overlap_s, Enough),
+    min(Heard, Around) >= Enough,
+    believed(Source),
+    believed(Other),
+    \+ too_close(Source, Other).
+
+too_close(Source, Other) :-
+    direction(Source, Here, _, _),
+    direction(Other, There, _, _),
+    apart(Here, There, Gap),
+    setting(overlap_deg, Least),
+    Gap < Least.
+
+%!  overlap_in(?Event, ?Source, ?Other) is nondet.
+%   Masks come from the head model, which says nothing of the microphones of an audio-motor map.
+overlap_in(Event, Source, Other) :-
+    overlap(Source, Other),
+    heard_amid(Source, Other, _, _, From, To),
+    sound(Event, Start, End, _),
+    Start < To,
+    \+ ( over(Event), End < From ),
+    \+ part_of(Event, _),
+    \+ utterance(Event, _, _),
+    \+ map_loaded(_).
+
+%!  sounds_in(?Event, ?Source) is nondet.
+%   Any further source gets a mask too, or its sound would be given to the others.
+sounds_in(Event, Source) :-
+    mixture(Event, Start),
+    believed(Source),
+    stands_out(Source),
+    heard(Source, _, _, Last),
+    Last > Start,
+    \+ ( masked_at(Event, Other, _), too_close(Source, Other) ).
+
+%!  masked_at(?Event, ?Source, ?Azimuth) is nondet.
+masked_at(Event, Source, Azimuth) :-
+    masked(Event, Source),
+    followed(Source, _, _),
+    likeliest(Source, Azimuth, _).
+
+%!  residue(?Event) is nondet.
+residue(Event) :-
+    part_of(Event, _),
+    over(Event),
+    came_from(Event, _, _, Heard),
+    setting(residue_s, Least),
+    Heard < Least.
