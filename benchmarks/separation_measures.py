@@ -13,7 +13,9 @@ class Judge:
     def __init__(self, images: np.ndarray) -> None:
         self._size = fft.next_fast_len(images.shape[1] + TAPS, real=True)
         self._spectra = fft.rfft(images.astype(float).transpose(2, 0, 1), self._size)  # (ear, source, bin)
-        self._grams = [np.block([[self._gram(one, other) for other in ear] for one in ear]) for ear in self._spectra]
+        self._grams = [
+            np.block([[self._gram(one, other) for other in ear] for one in ear]) for ear in self._spectra
+        ]
         self._factors: dict[tuple[int, int | None], tuple[np.ndarray, bool]] = {}
 
     def gains_db(self, estimate: np.ndarray, mixture: np.ndarray, source: int) -> np.ndarray:

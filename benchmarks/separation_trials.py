@@ -83,7 +83,9 @@ class Trials:
         return fftconvolve(dry[:, None].astype(np.float32), response.T, axes=0)
 
     def _clip(self, row: dict[str, str]) -> np.ndarray:
-        audio = sosfilt(butter(4, 80, "high", fs=RATE, output="sos"), read_clip(self._data / row["path"], RATE))
+        audio = sosfilt(
+            butter(4, 80, "high", fs=RATE, output="sos"), read_clip(self._data / row["path"], RATE)
+        )
         return trimmed(audio, 25)[: round(TALK_S * RATE)]
 
     def _rows(self, name: str) -> list[dict[str, str]]:

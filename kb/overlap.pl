@@ -2,8 +2,11 @@
 
 :- new_setting(overlap_s, 0.025, number(0.01, 1),
                "How much of a source must be heard in the midst of another for the two to overlap.").
-:- new_setting(overlap_deg, 20, number(0, 180), "Sources that may be closer than this are not separated.").
-:- new_setting(residue_s, 0.04, number(0, 5),
+:- new_setting(overlap_share, 0.15, number(0, 1),
+               "A source that is heard for less than this share of the one around it may be only its echo.").
+:- new_setting(overlap_deg, 15, number(0, 90),
+               "Sources ahead that are closer than this are not separated. To the side it takes more.").
+:- new_setting(residue_s, 0.012, number(0, 5),
                "A part of a mixture with less of its source's direct sound is left over from the others.").
 
 :- new_fact(measurement, heard_amid(source, other, heard_s, around_s, from_s, to_s),
@@ -17,8 +20,9 @@
 :- new_fact(measurement, part_of(event, mixture), "{event} is one source's part of {mixture}").
 :- new_fact(event, residue(event), "{event} is only what the other sources left over").
 :- new_fact(measurement, separated(event), "{event} has been separated").
+:- new_fact(control, no_mixture_left, "no mixture is left to separate").
 
-:- wording(too_close(source, other), "{source} and {other} may be too close to tell apart").
+:- wording(too_close(source, other), "{source} and {other} are too close to tell apart").
 
 %!  overlap(?Source, ?Other) is nondet.
 %   The other was heard just before it and just after it, which does not happen when two take turns.
@@ -26,16 +30,20 @@ overlap(Source, Other) :-
     heard_amid(Source, Other, Heard, Around, _, _),
     setting(overlap_s, Enough),
     min(Heard, Around) >= Enough,
+    setting(overlap_share, Share),
+    Heard >= Share * Around,
     believed(Source),
     believed(Other),
     \+ too_close(Source, Other).
 
+%!  too_close(+Source, +Other) is semidet.
+%   The ears' cues follow the sine of the angle from the nose, so mirror images are as close as can be.
 too_close(Source, Other) :-
-    direction(Source, Here, _, _),
-    direction(Other, There, _, _),
-    apart(Here, There, Gap),
+    ( head_still(Head, _) ; head_turning(Head) ),
+    likeliest(Source, Here, _),
+    likeliest(Other, There, _),
     setting(overlap_deg, Least),
-    Gap < Least.
+    abs(sin((Here - Head) * pi / 180) - sin((There - Head) * pi / 180)) < sin(Least * pi / 180).
 
 %!  overlap_in(?Event, ?Source, ?Other) is nondet.
 %   Masks come from the head model, which says nothing of the microphones of an audio-motor map.
@@ -54,6 +62,7 @@ overlap_in(Event, Source, Other) :-
 sounds_in(Event, Source) :-
     mixture(Event, Start),
     believed(Source),
+    \+ masked(Event, Source),
     stands_out(Source),
     heard(Source, _, _, Last),
     Last > Start,
@@ -72,3 +81,8 @@ residue(Event) :-
     came_from(Event, _, _, Heard),
     setting(residue_s, Least),
     Heard < Least.
+
+%!  no_mixture_left is semidet.
+no_mixture_left :-
+    started(segregation),
+    \+ mixture(_, _).

@@ -3,7 +3,6 @@
 from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
 
 
-
 @rule(
     fact.overlap_in(event=MATCH.event, source=MATCH.source, other=MATCH.other),
     fact.sound(event=MATCH.event, start_s=MATCH.start_s),
@@ -29,5 +28,9 @@ def finish_mixture(do: Actions, event: str) -> None:
     """finished with the mixture {event}"""
     do.withdraw(fact.mixture(event=event))
     do.withdraw(fact.masked(event=event))
-    if not do.recall(fact.mixture()):
-        do.stop("segregation")
+
+
+@rule(fact.no_mixture_left(), NOT(fact.mixture()))
+def stop_separating(do: Actions) -> None:
+    """stopped separating"""
+    do.stop("segregation")

@@ -3,7 +3,11 @@
 from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
 
 
-@rule(fact.taken_over(event=MATCH.event, time_s=MATCH.time_s), NOT(fact.cut(event=MATCH.event)), NOT(fact.mixture(event=MATCH.event)))
+@rule(
+    fact.taken_over(event=MATCH.event, time_s=MATCH.time_s),
+    NOT(fact.cut(event=MATCH.event)),
+    NOT(fact.mixture(event=MATCH.event)),
+)
 def cut_event(do: Actions, event: str, time_s: float) -> None:
     """ended {event} at {time_s}, where another source took over"""
     do.withdraw(fact.cut())
@@ -22,7 +26,11 @@ def remember_sound(do: Actions, event: str, label: str, source: str) -> None:
     do.commit(fact.made(source=source, label=label, event=event))
 
 
-@rule(fact.ignored(event=MATCH.event), fact.heard_from(event=MATCH.event, source=MATCH.source), NOT(fact.mixture(event=MATCH.event)))
+@rule(
+    fact.ignored(event=MATCH.event),
+    fact.heard_from(event=MATCH.event, source=MATCH.source),
+    NOT(fact.mixture(event=MATCH.event)),
+)
 def tune_out(do: Actions, source: str) -> None:
     """tuned {source} out, since {event} is ignored"""
     do.commit(fact.tuned_out(source=source))

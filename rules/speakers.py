@@ -3,7 +3,10 @@
 from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
 
 
-@rule(fact.whole_speech(event=MATCH.event, start_s=MATCH.start_s, end_s=MATCH.end_s), NOT(fact.mixture(event=MATCH.event)))
+@rule(
+    fact.whole_speech(event=MATCH.event, start_s=MATCH.start_s, end_s=MATCH.end_s),
+    NOT(fact.mixture(event=MATCH.event)),
+)
 def take_utterance(do: Actions, event: str, start_s: float, end_s: float) -> None:
     """asked whose voice {event} is"""
     do.commit(fact.utterance(event=event, start_s=start_s, end_s=end_s))

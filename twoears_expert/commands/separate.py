@@ -1,8 +1,50 @@
 """`twoears separate`."""
 
-from twoears_expert.errors import TwoEarsError
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from twoears_expert.commands import options as opt
 
 
-def separate() -> None:
-    """Not built yet."""
-    raise TwoEarsError("This command is not built yet.")
+def separate(
+    recording: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A binaural recording, a video, or a scene file (.toml).")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="The folder to write to. By default, INPUT's name with _sources.",
+        ),
+    ] = None,
+    yaw: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
+    ] = None,
+    channels: opt.Channels = None,
+    knowledge: opt.Knowledge = None,
+    models: opt.Models = None,
+    settings: opt.Settings = None,
+    as_json: opt.Json = False,
+    force: opt.Force = False,
+) -> None:
+    """Write one audio file per source, and a picture of the masks."""
+    from twoears_expert import separation
+    from twoears_expert.commands.display import progress_bar, show, show_json, show_table
+
+    options = {"knowledge": knowledge or (), "models": models or (), "settings": opt.assignments(settings)}
+    with progress_bar("Separating") as progress:
+        made = separation.separate(
+            recording, output or f"{recording.stem}_sources", yaw, channels, force, progress, **options
+        )
+    if as_json:
+        return show_json(made.to_dict())
+    rows = [
+        (one.id, one.directions, ", ".join(made.labels(one.id)), made.files[one.id])
+        for one in made.scene.sources
+    ]
+    show_table(("source", "direction", "sounds", "file"), rows)
+    show(f"\nThe masks are in {made.picture}.", "dim")

@@ -108,6 +108,8 @@ class SceneBuilder:
         source = sources.get(self._heir("duplicate", last["heard_from"].get(event), sources) or "")
         sides_deg = [float(side) for side in last["came_from"].get(event, ())[:2]]
         azimuth_deg = nearest(sides_deg or [source.azimuth_deg], source.azimuth_deg) if source else None
+        if not source and event in last["part_of"]:  # its mask was aimed there, whatever became of the source
+            azimuth_deg = sides_deg[0]
         (label,), ignored = last["named"].get(event, ["unknown"]), event in last["ignored"]
         speaker = None if ignored else self._person(last["spoke"].get(event), names)
         if event in last["seen_speaking"]:

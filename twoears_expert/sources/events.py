@@ -105,7 +105,11 @@ class EventSource(KnowledgeSource):
             reports.add(f"e{self._count}", sound, is_over=True)
             self._count += 1
         event = f"e{self._count}"
-        if reports.is_due(event, self._segmenter.open_s) and event not in mixtures and (going := self._segmenter.open):
+        if (
+            reports.is_due(event, self._segmenter.open_s)
+            and event not in mixtures
+            and (going := self._segmenter.open)
+        ):
             reports.add(event, going, is_over=False)
         if mixtures or self._mixtures:
             self._hand_over(mixtures)

@@ -1,7 +1,6 @@
-"""Posts which sources sound in the midst of others and, once rules have started it, an event for each."""
+"""Posts an event for each source in a mixture. It runs only while rules have found one."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,38 +11,6 @@ from twoears_expert.hearing.where import HeadModel
 from twoears_expert.hearing.which.periodicity import CORRELOGRAM
 from twoears_expert.hearing.which.unmixer import Part, Unmixer
 from twoears_expert.sources.events import EventSource, new_segmenter
-
-BEFORE_TICKS, AMID_TICKS, AFTER_TICKS = 6, 5, 4
-LEAST_HEARD_S = 0.01
-
-
-class OverlapMeter(KnowledgeSource):
-    """When sources take turns, none is heard both just before and just after another."""
-
-    name = "overlap"
-    priority = -60  # after the tracker
-
-    def __init__(self) -> None:
-        ticks = BEFORE_TICKS + AMID_TICKS + AFTER_TICKS + 1
-        self._totals = deque([(0.0, dict[str, float]())] * ticks, ticks)  # when, and by source
-        self._said: list[Fact] = []
-
-    def execute(self, trigger: Trigger) -> None:
-        heard = self.read("heard")
-        self._totals.append((self.time_s, {str(one.fact.args[0]): float(one.fact.args[1]) for one in heard}))
-        if (facts := list(self._facts()) if len(heard) > 1 else []) or self._said:
-            self.state(facts, heard)
-            self._said = facts
-
-    def _facts(self) -> Iterator[Fact]:
-        (_, first), (_, now) = self._totals[0], self._totals[-1]
-        (from_s, start), (to_s, stop) = self._totals[BEFORE_TICKS], self._totals[-1 - AFTER_TICKS]
-        for other, before_s in start.items():
-            around_s = min(before_s - first.get(other, 0), now.get(other, 0) - stop.get(other, 0))
-            for source, total_s in stop.items() if around_s >= LEAST_HEARD_S else ():
-                if source != other and (heard_s := total_s - start.get(source, 0)) >= LEAST_HEARD_S:
-                    amounts_s = round(heard_s, 3), round(around_s, 3)
-                    yield Fact.of("heard_amid", source, other, *amounts_s, from_s, to_s)
 
 
 class SegregationSource(KnowledgeSource):
@@ -72,7 +39,9 @@ class SegregationSource(KnowledgeSource):
         busy = {name for name in names if self._advance(name, correlogram)}
         self._report()
         self._parts = {
-            event: known for event, known in self._parts.items() if event in self._reports and known[0] in names
+            event: known
+            for event, known in self._parts.items()
+            if event in self._reports and known[0] in names
         }
         busy |= {name for name, _ in (*self._parts.values(), *self._ended)}
         self.system.board.state(self.name, self._facts(dict(zip(names, mixtures, strict=True)), busy))

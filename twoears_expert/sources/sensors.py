@@ -11,7 +11,8 @@ from twoears_expert.sources.events import EventSource, NamerSource
 from twoears_expert.sources.eyes import Eyes
 from twoears_expert.sources.localiser import LocaliserSource
 from twoears_expert.sources.models import Model
-from twoears_expert.sources.segregation import OverlapMeter, SegregationSource
+from twoears_expert.sources.overlap import OverlapMeter
+from twoears_expert.sources.segregation import SegregationSource
 from twoears_expert.sources.setup import Setup
 from twoears_expert.sources.voices import VoiceSource
 

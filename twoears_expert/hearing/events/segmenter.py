@@ -140,7 +140,9 @@ class Segmenter:
         aboves_db, levels_db = decibels(self._weights @ power.T).tolist()
 
         ended, recent_db = [], self._recent_db
-        for frame, (above, level) in enumerate(zip(aboves_db, levels_db, strict=True), self._heard - len(power)):
+        for frame, (above, level) in enumerate(
+            zip(aboves_db, levels_db, strict=True), self._heard - len(power)
+        ):
             fallen_db = self._peak_db - PEAK_FALL_DB_PER_S * HOP_S
             self._peak_db = level if level > fallen_db else fallen_db
             recent_db.append(level)
@@ -159,7 +161,10 @@ class Segmenter:
                     span.end = frame + 1
                 if is_fresh:
                     span.last_fresh = frame
-                if frame - span.last_fresh >= self._pause_frames or span.end - span.start >= self._longest_frames:
+                if (
+                    frame - span.last_fresh >= self._pause_frames
+                    or span.end - span.start >= self._longest_frames
+                ):
                     ended += self.flush()
         return ended
 

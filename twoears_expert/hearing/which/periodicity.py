@@ -8,7 +8,13 @@ from twoears_expert.hearing.events.proto_object import REQUESTS, SAMPLE_RATE
 
 # Each of its frames covers exactly two of the ratemap's, and holds two periods of a low voice.
 CORRELOGRAM = replace(
-    REQUESTS["ratemap"], name="autocorrelation", frame_s=0.03, hop_s=0.02, window="rectangular", clipping="subtract", clip_ratio=0.3
+    REQUESTS["ratemap"],
+    name="autocorrelation",
+    frame_s=0.03,
+    hop_s=0.02,
+    window="rectangular",
+    clipping="subtract",
+    clip_ratio=0.3,
 )
 CELLS_PER_FRAME = 2
 LOWEST_HZ, HIGHEST_HZ = 75, 500

@@ -15,7 +15,7 @@ from twoears_expert.hearing.which.masks import band_weights, source_masks
 from twoears_expert.hearing.which.periodicity import CORRELOGRAM
 from twoears_expert.hearing.which.spatial_filter import filtered
 
-WINDOW_S = 0.064
+WINDOW_S = 0.128  # long enough to hold a room's early reflections
 OVERLAPS = 4
 POSE_DEG = 10.0  # the filter is learnt anew wherever a source and the head have moved this far apart
 CHUNK_SAMPLES = 8000  # a correlogram is too big to have whole
@@ -27,11 +27,15 @@ class Separated(NamedTuple):
     power: np.ndarray  # (frame, band): the ratemap of the mixture
 
 
-def separated(model: HeadModel, ears: np.ndarray, sample_rate: int, azimuths_head_deg: np.ndarray) -> Separated:
+def separated(
+    model: HeadModel, ears: np.ndarray, sample_rate: int, azimuths_head_deg: np.ndarray
+) -> Separated:
     """`azimuths_head_deg` is (source, frame), with a frame every 10 ms from the first sample on."""
     cues, fragments = _analysed(model, resample(ears, sample_rate, SAMPLE_RATE), azimuths_head_deg.shape[1])
     masks = source_masks(model, cues, azimuths_head_deg, fragments).shares
-    return Separated(_resynthesised(ears, sample_rate, masks, azimuths_head_deg), masks, both_ears(cues["ratemap"]))
+    return Separated(
+        _resynthesised(ears, sample_rate, masks, azimuths_head_deg), masks, both_ears(cues["ratemap"])
+    )
 
 
 def _analysed(model: HeadModel, ears: np.ndarray, frames: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
@@ -44,12 +48,15 @@ def _analysed(model: HeadModel, ears: np.ndarray, frames: int) -> tuple[dict[str
         chunks.append(front_end.process(ears[start : start + CHUNK_SAMPLES]))
         fragments.append(pitches.push(chunks[-1].pop(CORRELOGRAM)).fragments)
     cues = {
-        name: np.concatenate([chunk[request] for chunk in chunks])[:frames] for name, request in model.requests.items()
+        name: np.concatenate([chunk[request] for chunk in chunks])[:frames]
+        for name, request in model.requests.items()
     }
     return cues, np.concatenate(fragments)[:frames]
 
 
-def _resynthesised(ears: np.ndarray, sample_rate: int, masks: np.ndarray, azimuths_head_deg: np.ndarray) -> np.ndarray:
+def _resynthesised(
+    ears: np.ndarray, sample_rate: int, masks: np.ndarray, azimuths_head_deg: np.ndarray
+) -> np.ndarray:
     if len(masks) == 1:
         return ears[None]
     hop = fft.next_fast_len(round(WINDOW_S * sample_rate / OVERLAPS), real=True)

@@ -10,8 +10,7 @@ ROUNDS = 3
 PRIOR_FLOOR = 0.01  # a mask may be wrong
 LOADING = 1e-3  # keeps a covariance invertible, where a source comes from one direction alone
 TINY = np.float32(1e-20)
-SHARP = 2
-FINAL = 2
+_TRACE = np.array([1, 1, 2, 2], np.float32)  # the trace of a product of two is their dot product with these
 
 
 def filtered(spectra: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -28,15 +27,12 @@ def filtered(spectra: np.ndarray, masks: np.ndarray) -> np.ndarray:
     prior = masks + np.float32(PRIOR_FLOOR)
     shares, spread = masks, np.float32(1)
     for _ in range(ROUNDS):
-        covariance = _covariance(outer, shares**SHARP * loudness / spread)
+        covariance = _covariance(outer, np.square(shares) * loudness / spread)
         inverse, determinant = _inverse(covariance)
         spread = np.maximum((inverse * _TRACE)[:, :, None] @ outer, 1e-3)[:, :, 0]
         likelihood = prior / (determinant[..., None] * np.square(spread))  # the angular central Gaussian
         shares = likelihood / likelihood.sum(axis=0)
-    return _wiener(spectra, covariance, shares**FINAL + 1e-5)
-
-
-_TRACE = np.array([1, 1, 2, 2], np.float32)  # the trace of a product of two is their dot product with these
+    return _wiener(spectra, covariance, np.square(shares) + 1e-5)
 
 
 def _covariance(outer: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -55,9 +51,13 @@ def _inverse(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _wiener(spectra: np.ndarray, covariance: np.ndarray, powers: np.ndarray) -> np.ndarray:
     mixture = powers.transpose(1, 2, 0) @ covariance.transpose(1, 0, 2)
     whitened = _times(_inverse(mixture)[0], spectra)
-    return np.array([power * _times(own[:, None], whitened) for power, own in zip(powers, covariance, strict=True)])
+    return np.array(
+        [power * _times(own[:, None], whitened) for power, own in zip(powers, covariance, strict=True)]
+    )
 
 
 def _times(matrix: np.ndarray, ears: np.ndarray) -> np.ndarray:
     cross = matrix[..., 2] + np.complex64(1j) * matrix[..., 3]
-    return np.array([matrix[..., 0] * ears[0] + cross * ears[1], cross.conj() * ears[0] + matrix[..., 1] * ears[1]])
+    return np.array(
+        [matrix[..., 0] * ears[0] + cross * ears[1], cross.conj() * ears[0] + matrix[..., 1] * ears[1]]
+    )

@@ -18,7 +18,7 @@ from twoears_expert.hearing.which.periodicity import CELLS_PER_FRAME
 HEAD_ANGLES = "head_deg"  # the frames of a mixture hold the head's angle under this name
 LEAST_STEP_FRAMES, MOST_STEP_FRAMES = 30, 100  # how much is done at a time
 LOOKAHEAD_FRAMES = 20
-SURE_PRESENCE = 0.01  # with much less, what a source's mask lets through is the others' sound
+SURE_PRESENCE = 0.005  # with much less, what a source's mask lets through is the others' sound
 LEAK = 0.2  # a share this small is more often the others' sound than the source's own
 POWER_FEATURES = ("ratemap", "ams_linear", "ams_log")  # the others cannot be masked once they are computed
 
@@ -64,7 +64,9 @@ class Unmixer:
     def group(self, correlogram: np.ndarray, heard_s: float) -> None:
         """Take the latest frames of the correlogram, when the ratemap's have reached `heard_s`."""
         fragments = self._pitches.push(correlogram).fragments
-        stop = round(heard_s / HOP_S) // CELLS_PER_FRAME * CELLS_PER_FRAME - round(self.mixture.start_s / HOP_S)
+        stop = round(heard_s / HOP_S) // CELLS_PER_FRAME * CELLS_PER_FRAME - round(
+            self.mixture.start_s / HOP_S
+        )
         self._fragments = np.vstack([_resized(self._fragments, max(stop - len(fragments), 0)), fragments])
 
     def step(self, azimuths_deg: Mapping[str, float], is_over: bool) -> list[Part]:
@@ -89,14 +91,18 @@ class Unmixer:
         sound, stream = self.mixture.part(part.start_s, part.end_s), self._streams[part.source]
         mask = stream.mask[self._frame(part.start_s) : self._frame(part.end_s)]
         frames = {name: _masked(sound.frames[name], request, mask) for name, request in requests.items()}
-        return replace(sound, frames=frames | {"ratemap": self._over_background(sound.frames["ratemap"], mask)})
+        return replace(
+            sound, frames=frames | {"ratemap": self._over_background(sound.frames["ratemap"], mask)}
+        )
 
     def _share(self, azimuths_deg: Mapping[str, float], count: int) -> list[Part]:
         start, stop = self._done, self._done + count
         around = slice(max(start - CONTEXT_FRAMES, 0), stop + LOOKAHEAD_FRAMES)
         cues = {name: self.mixture.frames[name][around] for name in (*self._model.requests, HEAD_ANGLES)}
         aims_deg = np.array([*azimuths_deg.values()])[:, None] - cues[HEAD_ANGLES]
-        masks = source_masks(self._model, cues, aims_deg, _resized(self._fragments[around], aims_deg.shape[1]))
+        masks = source_masks(
+            self._model, cues, aims_deg, _resized(self._fragments[around], aims_deg.shape[1])
+        )
         new, self._done = slice(start - around.start, stop - around.start), stop
 
         ended = []
