@@ -1,4 +1,4 @@
-"""Two sounds at once, 60° apart and equally loud: test rows in measured rooms, or training rows in simulated ones."""
+"""Two sounds, 60° apart and equally loud: test rows in measured rooms, training rows in simulated ones."""
 
 import csv
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Posts which sources are heard in the midst of others. It runs in every tick, so it works on plain numbers."""
+"""Posts which sources are heard in the midst of others. It runs in every tick, so it is kept light."""
 
 from collections import deque
 from collections.abc import Iterator

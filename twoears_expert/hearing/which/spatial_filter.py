@@ -1,7 +1,7 @@
-"""From coarse masks to sound: a two-channel Wiener filter for each source (Duong, Vincent and Gribonval 2010).
+"""From coarse masks to sound: a two-channel Wiener filter (Duong, Vincent and Gribonval 2010).
 
-The masks say roughly where each source dominates. From there the filter learns how that source reaches the two
-ears at each frequency, in this room and on this head, and then judges every fine cell by that.
+The masks say roughly where each source dominates. From there the filter learns how that source reaches the
+two ears at each frequency, in this room and on this head, and then judges every fine cell by that.
 """
 
 import numpy as np
