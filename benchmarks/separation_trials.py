@@ -17,6 +17,7 @@ from twoears_expert.world.sounds import read_clip
 RATE, LEVEL = 16000, 0.03
 APART_DEG, LEAD_S, TALK_S, TRAIL_S = 60, 1.0, 4.0, 1.0
 AMBIENCE_DB = -25
+TURNS = 9
 
 
 class Trial(NamedTuple):
@@ -57,6 +58,18 @@ class Trials:
         for number in range(count):
             yield self._trial(room, [rng.choice(self._sounds if number % 2 else self._speech)], rng)
 
+    def taking_turns(self, room: str, count: int) -> Iterator[np.ndarray]:
+        """Three seats, TURNS turns, and pauses of up to 0.6 s."""
+        rng = np.random.default_rng([4, self.rooms.index(room)])
+        for _ in range(count):
+            ears, start = np.zeros((round((TURNS + 1) * (TALK_S + 1) * RATE), 2), np.float32), RATE
+            for turn in range(TURNS):
+                clip = self._clip(rng.choice(self._speech))[: round(rng.uniform(1, 3) * RATE)]
+                wet = self._heard(room, clip, (-40, 10, 50)[turn % 3], rng)
+                ears[start : start + len(wet)] += wet * LEVEL / wet[: len(clip)].std()
+                start += len(clip) + round(rng.uniform(0, 0.6) * RATE)
+            yield ears[:start] + self._bed(room, start, rng)
+
     def _trial(self, room: str, rows: list[dict[str, str]], rng: np.random.Generator) -> Trial:
         left_deg = 5 * int(rng.integers(-3, 16))
         azimuths_deg = rng.permutation([left_deg, left_deg - APART_DEG]).tolist()[: len(rows)]
@@ -67,13 +80,16 @@ class Trials:
             wet = self._heard(room, clip, azimuth_deg, rng)[: len(image) - start]
             image[start : start + len(wet)] = wet * LEVEL / wet[: len(clip)].std()
             spans_s.append((start / RATE, (start + len(clip)) / RATE))
-        ambience, samples = self._ambiences[rng.integers(len(self._ambiences))], np.arange(images.shape[1])
+        ears = images.sum(axis=0) + self._bed(room, images.shape[1], rng)
+        return Trial([row.get("label", "speech") for row in rows], azimuths_deg, spans_s, images, ears)
+
+    def _bed(self, room: str, length: int, rng: np.random.Generator) -> np.ndarray:
+        ambience, samples = self._ambiences[rng.integers(len(self._ambiences))], np.arange(length)
         bed = sum(
             self._heard(room, ambience.take(samples + rng.integers(len(ambience)), mode="wrap"), side, rng)
             for side in (-90, -45, 0, 45, 90)
         )
-        ears = images.sum(axis=0) + unit_power(bed[: len(samples)]) * LEVEL * 10 ** (AMBIENCE_DB / 20)
-        return Trial([row.get("label", "speech") for row in rows], azimuths_deg, spans_s, images, ears)
+        return unit_power(bed[:length]) * LEVEL * 10 ** (AMBIENCE_DB / 20)
 
     def _heard(self, room: str, dry: np.ndarray, azimuth_deg: float, rng: np.random.Generator) -> np.ndarray:
         if box := self._simulated.get(room):

@@ -8,7 +8,9 @@
                "Sources ahead that are closer than this are not separated. To the side it takes more.").
 :- new_setting(residue_s, 0.012, number(0, 5),
                "A part of a mixture with less of its source's direct sound is left over from the others.").
+:- new_setting(residue_db, 12, number(0, 100), "A part this far below its mixture is left over, too.").
 
+:- new_fact(measurement, foreground(loud_share), "there is more than background, and {loud_share} of it is loud").
 :- new_fact(measurement, heard_amid(source, other, heard_s, around_s, from_s, to_s),
             "{source} was heard for {heard_s} from {from_s} to {to_s}, and {other} for {around_s} both before and after").
 :- new_fact(event, overlap(source, other), "{source} and {other} overlap").
@@ -17,7 +19,7 @@
 :- new_fact(event, sounds_in(event, source), "{source} sounds in the mixture {event}").
 :- new_fact(control, masked(event, source), "{source} has a mask in {event}").
 :- new_fact(control, masked_at(event, source, azimuth_deg), "the mask of {source} in {event} is aimed at {azimuth_deg}").
-:- new_fact(measurement, part_of(event, mixture), "{event} is one source's part of {mixture}").
+:- new_fact(measurement, part_of(event, mixture, below_db), "{event} is one source's part of {mixture}, {below_db} below the whole").
 :- new_fact(event, residue(event), "{event} is only what the other sources left over").
 :- new_fact(measurement, separated(event), "{event} has been separated").
 :- new_fact(control, no_mixture_left, "no mixture is left to separate").
@@ -53,7 +55,7 @@ overlap_in(Event, Source, Other) :-
     sound(Event, Start, End, _),
     Start < To,
     \+ ( over(Event), End < From ),
-    \+ part_of(Event, _),
+    \+ part_of(Event, _, _),
     \+ utterance(Event, _, _),
     \+ map_loaded(_).
 
@@ -76,11 +78,16 @@ masked_at(Event, Source, Azimuth) :-
 
 %!  residue(?Event) is nondet.
 residue(Event) :-
-    part_of(Event, _),
+    part_of(Event, _, _),
     over(Event),
     came_from(Event, _, _, Heard),
     setting(residue_s, Least),
     Heard < Least.
+residue(Event) :-
+    part_of(Event, _, Below),
+    over(Event),
+    setting(residue_db, Most),
+    Below > Most.
 
 %!  no_mixture_left is semidet.
 no_mixture_left :-

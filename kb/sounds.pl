@@ -94,7 +94,7 @@ heard_from(Event, Source) :-
 taken_over(Event, Stopped) :-
     heard_from(Event, Source),
     \+ over(Event),
-    \+ part_of(Event, _),
+    \+ part_of(Event, _, _),
     heard(Source, _, _, Stopped),
     believed(Other),
     heard(Other, _, _, Later),

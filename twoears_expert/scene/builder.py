@@ -64,7 +64,7 @@ class SceneBuilder:
         standing = (posting.fact for posting in self._standing if posting.ended is None)
         names = {str(args[0]): str(args[1]) for name, args in standing if name == "known_as"}
         # A mixture's parts take its place.
-        gone = {mixture for (mixture,) in self._last["part_of"].values()} | self._last["residue"].keys()
+        gone = {mixture for mixture, _ in self._last["part_of"].values()} | self._last["residue"].keys()
         events = [self._event(event, sources, names) for event in self._last["sound"] if event not in gone]
         events.sort(key=lambda event: event.start_s)
         return Scene([*sources.values()], events, self._people(events, names), [*self._turns])

@@ -8,6 +8,7 @@ from typing import Any
 from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
 from twoears_expert.frontend import Request
 from twoears_expert.hearing.events import REQUESTS, ProtoObject, Segmenter
+from twoears_expert.hearing.events.background import BLOCK_FRAMES
 from twoears_expert.hearing.events.edges import offset_s, onset_s
 from twoears_expert.hearing.what import Namer
 from twoears_expert.hearing.which.unmixer import HEAD_ANGLES
@@ -25,6 +26,7 @@ SEGMENTER_SETTINGS = (
     "absorb_s",
     "longest_s",
 )
+_FOREGROUND = [Fact.of("foreground", frames / BLOCK_FRAMES) for frames in range(BLOCK_FRAMES + 1)]
 
 
 def new_segmenter(source: KnowledgeSource, **arguments: Any) -> Segmenter:
@@ -113,7 +115,10 @@ class EventSource(KnowledgeSource):
             reports.add(event, going, is_over=False)
         if mixtures or self._mixtures:
             self._hand_over(mixtures)
-        if (facts := [fact for report in reports.values() for fact in report.facts]) != self._said:
+        facts = [fact for report in reports.values() for fact in report.facts]
+        if self._segmenter.audible_frames:
+            facts.append(_FOREGROUND[min(self._segmenter.loud_frames, BLOCK_FRAMES)])
+        if facts != self._said:
             self._said = facts
             self.state(facts)
 

@@ -28,7 +28,7 @@ class SegregationSource(KnowledgeSource):
         self._ended: deque[tuple[str, Part]] = deque()  # by mixture, and not yet reported
         self._counts: Counter[str] = Counter()  # of each mixture's parts
         self._open: dict[tuple[str, str], str] = {}  # the id of what goes on, by mixture and source
-        self._parts: dict[str, tuple[str, Part]] = {}  # those that are on the board
+        self._parts: dict[str, tuple[str, list[Fact]]] = {}  # those on the board: their mixture and facts
 
     def execute(self, trigger: Trigger) -> None:
         self._reports.age()
@@ -81,18 +81,22 @@ class SegregationSource(KnowledgeSource):
             event = f"{mixture}_{self._counts[mixture]}"
         if not is_over:
             self._open[mixture, part.source] = event
-        self._parts[event] = mixture, part
-        self._reports.add(event, self._unmixers[mixture].heard_alone(part, self._events.judged_by), is_over)
-
-    def _facts(self, mixtures: dict[str, Posting], busy: set[str]) -> dict[Fact, tuple[int, ...]]:
-        facts = {Fact.of("separated", name): (one.id,) for name, one in mixtures.items() if name not in busy}
-        for event, (mixture, part) in self._parts.items():
-            sides_deg = (wrap_deg(round(side_deg, 1)) for side_deg in (part.azimuth_deg, part.mirror_deg))
-            about = (
-                Fact.of("part_of", event, mixture),
+        unmixer = self._unmixers[mixture]
+        sound = unmixer.heard_alone(part, self._events.judged_by)
+        self._reports.add(event, sound, is_over)
+        sides_deg = (wrap_deg(round(side_deg, 1)) for side_deg in (part.azimuth_deg, part.mirror_deg))
+        self._parts[event] = (
+            mixture,
+            [
+                Fact.of("part_of", event, mixture, round(unmixer.mixture.level_db - sound.level_db, 1)),
                 *self._reports[event].facts,
                 Fact.of("came_from", event, *sides_deg, round(part.heard_s, 3)),
                 Fact.of("fits_source", event, part.source),
-            )
-            facts |= dict.fromkeys(about, (mixtures[mixture].id,))
-        return facts
+            ],
+        )
+
+    def _facts(self, mixtures: dict[str, Posting], busy: set[str]) -> dict[Fact, tuple[int, ...]]:
+        said = [(name, [Fact.of("separated", name)]) for name in mixtures if name not in busy]
+        return {
+            fact: (mixtures[name].id,) for name, facts in (*said, *self._parts.values()) for fact in facts
+        }

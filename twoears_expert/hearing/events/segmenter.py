@@ -72,6 +72,7 @@ class Segmenter:
         self._peak_db, self._recent_db = -math.inf, deque[float](maxlen=FADING_FRAMES)
         self._span: _Span | None = None
         self._heard = 0  # frames
+        self.loud_frames = self.audible_frames = 0  # in the latest block
         self._free_from = 0  # the first frame that no finished event holds
 
     @property
@@ -140,6 +141,7 @@ class Segmenter:
         aboves_db, levels_db = decibels(self._weights @ power.T).tolist()
 
         ended, recent_db = [], self._recent_db
+        self.loud_frames = self.audible_frames = 0
         for frame, (above, level) in enumerate(
             zip(aboves_db, levels_db, strict=True), self._heard - len(power)
         ):
@@ -149,6 +151,9 @@ class Segmenter:
             below_peak_db = self._peak_db - level
             is_audible = above >= self._continue_db and below_peak_db <= self._range_db + TAIL_DB
             is_fresh = is_audible and below_peak_db <= self._range_db and level >= max(recent_db) - FADING_DB
+            if is_audible:
+                self.audible_frames += 1
+                self.loud_frames += above >= self._start_db and below_peak_db <= self._range_db
             if (span := self._span) and span.is_drowned_by(level - self._takeover_db):
                 span.end = min(span.end, frame - LEAD_FRAMES)
                 ended += self.flush()
