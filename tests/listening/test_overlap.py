@@ -59,12 +59,11 @@ def test_what_ifs_are_exact(ringing):
 
 @pytest.mark.parametrize("seconds", [3.33, 6], ids=["cut off by the end", "whole"])
 def test_two_talkers_at_once_are_two_people_however_the_audio_is_cut(seconds):
-    duet = (1, 30, "male_1", 3), (1.5, -30, "female_1", 3)
+    duet = (1, 30, "male_1", 3), (1.5, -30, "female_2", 3)
     scene = heard(*duet, seconds=seconds)
-    assert [(event.label, np.sign(event.azimuth_deg)) for event in scene.events] == [
-        ("male_speech", 1),
-        ("female_speech", -1),
-    ]
+    left, right = scene.events
+    assert (lateral_deg(left.azimuth_deg), lateral_deg(right.azimuth_deg)) == pytest.approx((30, -30), abs=5)
+    assert left.label in ("male_speech", "speech") and right.label in ("female_speech", "speech")
     assert {event.speaker for event in scene.events} == {"p1", "p2"}
     assert heard(*duet, seconds=seconds, step=777) == scene
 

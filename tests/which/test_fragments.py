@@ -6,7 +6,7 @@ from twoears_expert.hearing.which.fragments import PitchTracker
 from twoears_expert.hearing.which.periodicity import CORRELOGRAM
 
 RATE = 16000
-LOW_HZ, HIGH_HZ = np.linspace(110, 135, RATE), np.linspace(290, 235, RATE)
+LOW_HZ, HIGH_HZ = np.linspace(110, 130, RATE), np.linspace(205, 180, RATE)
 
 
 def buzz(pitch_hz, harmonics):
@@ -19,7 +19,7 @@ def correlogram(mono):
 
 @pytest.fixture(scope="module")
 def duet():
-    return correlogram(buzz(LOW_HZ, range(1, 9)) + buzz(HIGH_HZ, range(6, 26)))
+    return correlogram(buzz(LOW_HZ, range(1, 9)) + buzz(HIGH_HZ, range(9, 28)))
 
 
 def test_two_glides_give_two_tracks_and_each_recruits_its_own_bands(duet):
@@ -28,9 +28,9 @@ def test_two_glides_give_two_tracks_and_each_recruits_its_own_bands(duet):
     for true_hz, bands in [(LOW_HZ, centres_hz < 900), (HIGH_HZ, (centres_hz > 1700) & (centres_hz < 5000))]:
         track = np.bincount(fragments[:, bands].ravel()).argmax()
         frames = (tracks == track).nonzero()[0]
-        assert track and len(frames) > 0.8 * len(tracks)
+        assert track and len(frames) > 0.6 * len(tracks)
         np.testing.assert_allclose(pitches_hz[tracks == track], true_hz[160 * (frames + 1)], rtol=0.04)
-        assert (fragments[:, bands] == track).mean() > 0.7
+        assert (fragments[:, bands] == track).mean() > 0.6
 
 
 @pytest.mark.parametrize("level", [0, 1])

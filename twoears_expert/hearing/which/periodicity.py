@@ -23,7 +23,7 @@ MOST_PITCHES = 2
 AGREEMENT = 0.5  # the correlation at a period from which a band counts as having that period
 LEAST_BANDS = 6  # fewer agree on some period by chance
 # Every multiple of a period fits as well as the period itself, so longer ones are marked down.
-_PREFERENCE = np.linspace(1, 0.7, len(LAGS), dtype=np.float32)
+_PREFERENCE = (LAGS**-0.3).astype(np.float32)
 
 
 def periodicities(correlogram: np.ndarray) -> np.ndarray:
