@@ -15,8 +15,8 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import ChannelPair, channel_pair
 from twoears_expert.formats.output import check_writable
 from twoears_expert.hearing.events import HOP_S
-from twoears_expert.hearing.where import HeadModel
-from twoears_expert.hearing.which.separator import separated
+from twoears_expert.hearing.which.separator import Separator
+from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
 from twoears_expert.listener import Listener
 from twoears_expert.playback import Progress
 from twoears_expert.report.masks import MaskPicture
@@ -26,8 +26,8 @@ from twoears_expert.sources.setup import listed
 from twoears_expert.world import World, open_world
 from twoears_expert.world.render import WAV_MAX_SAMPLES
 
-PICTURE = "masks.png"
-RESULT_NAME = re.compile(rf"s\d+\.wav|{re.escape(PICTURE)}")
+PICTURE, REST = "masks.png", "rest"
+RESULT_NAME = re.compile(rf"(s\d+|{REST})\.wav|{re.escape(PICTURE)}")
 BLOCK_S, MARGIN_S, FADE_S = 6.0, 0.5, 0.1
 ABSENT_S = 3.0  # a source that was not heard this near to a block gets none of it
 LISTENING_SHARE = 0.35  # of the work
@@ -37,7 +37,7 @@ ROW = np.dtype([("ears", "<f4", 2), ("head_deg", "<f4")])
 @dataclass(frozen=True)
 class Separation:
     scene: Scene
-    files: dict[str, Path]  # by the id of each of the scene's sources
+    files: dict[str, Path]  # by the id of each of the scene's sources, and REST beside a lone talker
     picture: Path
 
     def labels(self, source: str) -> list[str]:
@@ -61,6 +61,8 @@ def separate(
     folder, models = Path(output), {model.kind: model for model in load_models(listed(options.get("models")))}
     if "map" in models:
         raise TwoEarsError("An audio-motor map cannot make masks. Give a head model, or leave the map out.")
+    speech_model = models["masks"].loaded if "masks" in models else SpeechMaskModel.load()
+    separator = Separator(models["head"].loaded, speech_model)
     with open_world(path, yaw, channels=channel_pair(channels)) as world:
         earlier = _earlier_results(folder, world, overwrite)
         near = folder if folder.is_dir() else folder.parent
@@ -71,13 +73,13 @@ def separate(
                     f"No source stands out in {path}, so there is nothing to separate. "
                     "It must be a two-ear recording, not the same sound on both channels."
                 )
-            for share in _write(models["head"].loaded, scene, spool, world.sample_rate, Path(scratch)):
+            for share in _write(separator, scene, spool, world.sample_rate, Path(scratch)):
                 progress(LISTENING_SHARE + (1 - LISTENING_SHARE) * share)
             folder.mkdir(exist_ok=True)
             written = {file.replace(folder / file.name) for file in sorted(Path(scratch).iterdir())}
     for stale in earlier - written:
         stale.unlink()
-    return Separation(scene, {one.id: folder / f"{one.id}.wav" for one in scene.sources}, folder / PICTURE)
+    return Separation(scene, {name: folder / f"{name}.wav" for name in _outputs(scene)}, folder / PICTURE)
 
 
 def _earlier_results(folder: Path, world: World, overwrite: bool) -> set[Path]:
@@ -112,16 +114,19 @@ def _listen(world: World, spool: IO[bytes], progress: Progress, options: dict[st
         return listener.finish()
 
 
-def _write(model: HeadModel, scene: Scene, spool: IO[bytes], rate: int, folder: Path) -> Iterator[float]:
+def _write(separator: Separator, scene: Scene, spool: IO[bytes], rate: int, folder: Path) -> Iterator[float]:
     """Yields the share that is done. Blocks are separated with a margin, and fade into one another."""
     total = spool.tell() // ROW.itemsize
     size, margin, fade = (round(length_s * rate) for length_s in (BLOCK_S, MARGIN_S, FADE_S))
-    picture, tracks = MaskPicture(scene.sources, total / rate), [_track(source) for source in scene.sources]
+    tracks = [_track(source) for source in scene.sources]
     tails: dict[int, np.ndarray] = {}  # what the block before made of the start of this one
+    outputs = _outputs(scene)
+    talks, rest = [*outputs.values()], [len(tracks)] * (REST in outputs)
+    picture = MaskPicture([*map(str, scene.sources), *[REST] * len(rest)], total / rate)
     with ExitStack() as stack:
         files = [
-            stack.enter_context(soundfile.SoundFile(folder / f"{source.id}.wav", "w", rate, 2, "FLOAT"))
-            for source in scene.sources
+            stack.enter_context(soundfile.SoundFile(folder / f"{name}.wav", "w", rate, 2, "FLOAT"))
+            for name in outputs
         ]
         for start in range(0, total, size):
             stop = min(start + size, total)
@@ -132,7 +137,9 @@ def _write(model: HeadModel, scene: Scene, spool: IO[bytes], rate: int, folder: 
             times_s = (first + samples) / rate
             present = _present(tracks, start / rate, stop / rate)
             azimuths_deg = np.array([np.interp(times_s, *tracks[number]) for number in present])
-            apart = separated(model, rows["ears"], rate, azimuths_deg - rows["head_deg"][samples])
+            present += rest
+            aims_deg = azimuths_deg - rows["head_deg"][samples]
+            apart = separator(rows["ears"], rate, aims_deg, [talks[number] for number in present])
             own = (start <= first + samples) & (first + samples < stop)
             picture.add(times_s[own], apart.power[own], dict(zip(present, apart.masks[:, own], strict=True)))
 
@@ -146,6 +153,16 @@ def _write(model: HeadModel, scene: Scene, spool: IO[bytes], rate: int, folder: 
                 tails[number] = audio[stop - start :].copy()
             yield stop / total
     picture.save(folder / PICTURE)
+
+
+def _outputs(scene: Scene) -> dict[str, bool | None]:
+    """The name of each file, and whether it holds speech, if its events agree on that."""
+    kinds: dict[str, set[bool]] = {source.id: set() for source in scene.sources}
+    for event in scene.events:
+        if event.source and event.label != "unknown":
+            kinds[event.source].add(event.label.endswith("speech"))
+    talks = {source: kind.pop() if len(kind) == 1 else None for source, kind in kinds.items()}
+    return {**talks, REST: False} if [*talks.values()] == [True] else talks
 
 
 def _track(source: Source) -> tuple[np.ndarray, np.ndarray]:

@@ -59,6 +59,14 @@ def test_the_masks_follow_a_turn_of_the_head(tmp_path):
     assert_separated(made, images, 8)
 
 
+def test_a_lone_talker_is_freed_from_noise(tmp_path):
+    speech = np.pad(talker(40), ((RATE, 0), (0, 0)))
+    noise = np.random.default_rng(0).normal(0, 0.008, speech.shape)
+    made = separate(saved(tmp_path, speech + noise), tmp_path / "out")
+    assert list(made.files) == ["s1", "rest"]
+    assert (soundfile.read(made.files["s1"])[0] - speech).std() < 0.7 * noise.std()
+
+
 def test_an_earlier_result_is_replaced_only_by_force(tmp_path):
     (out := tmp_path / "out").mkdir()
     for name in ("s9.wav", "notes.txt"):

@@ -42,9 +42,10 @@ def separate(
         )
     if as_json:
         return show_json(made.to_dict())
+    directions = {source.id: source.directions for source in made.scene.sources}
     rows = [
-        (one.id, one.directions, ", ".join(made.labels(one.id)), made.files[one.id])
-        for one in made.scene.sources
+        (name, directions.get(name, ""), ", ".join(made.labels(name)), file)
+        for name, file in made.files.items()
     ]
     show_table(("source", "direction", "sounds", "file"), rows)
     show(f"\nThe masks are in {made.picture}.", "dim")

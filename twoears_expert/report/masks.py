@@ -15,7 +15,6 @@ from twoears_expert.hearing.events.proto_object import (
     SILENT_POWER,
     decibels,
 )
-from twoears_expert.scene import Source
 
 MOST_COLUMNS = 1200  # a longer recording is pooled in time, so that memory stays flat
 MOST_SOURCES = 12
@@ -24,7 +23,7 @@ TICKS_HZ = (200, 1000, 4000)
 
 
 class MaskPicture:
-    def __init__(self, sources: Sequence[Source], duration_s: float) -> None:
+    def __init__(self, sources: Sequence[str], duration_s: float) -> None:
         self._sources, self._duration_s = sources, duration_s
         self._column_s = HOP_S * ceil(duration_s / HOP_S / MOST_COLUMNS)
         self._power = np.zeros((ceil(duration_s / self._column_s), BANDS))
@@ -57,7 +56,7 @@ class MaskPicture:
         for number, panel in zip(shown, panels, strict=True):
             mask = self._own_power[number].T / (self._power.T + SILENT_POWER)
             image = panel.imshow(mask * audible, vmin=0, vmax=1, cmap="Blues", **grid)
-            panel.set_title(str(self._sources[number]), loc="left")
+            panel.set_title(self._sources[number], loc="left")
         figure.colorbar(image, ax=panels, label="share of the mixture", aspect=6 * len(shown), pad=0.01)
         places = np.interp(TICKS_HZ, REQUESTS["ratemap"].centres_hz(SAMPLE_RATE), np.arange(BANDS))
         top.set_yticks(places, map(str, TICKS_HZ))

@@ -11,6 +11,7 @@ from twoears_expert.formats.model_file import model_kind
 from twoears_expert.hearing.audio_motor import AudioMotorMap
 from twoears_expert.hearing.what import DEFAULT_SOUND_MODEL, SoundModel
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
+from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
 from twoears_expert.hearing.who import DEFAULT_VOICE_MODEL, VoiceModel
 from twoears_expert.seeing.eye import Eye
 
@@ -19,6 +20,7 @@ KINDS: dict[str, tuple[Any, Path | None]] = {
     "sounds": (SoundModel, DEFAULT_SOUND_MODEL),
     "voices": (VoiceModel, DEFAULT_VOICE_MODEL),
     "map": (AudioMotorMap, None),
+    "masks": (SpeechMaskModel, None),  # only `separate` needs one, and loads the shipped one itself
 }
 
 
@@ -39,7 +41,7 @@ def load_models(paths: Iterable[Path | str]) -> tuple[Model, ...]:
     """The shipped models, then the user's."""
     loaded = (_load(Path(path)) for path in (*(default for _, default in KINDS.values() if default), *paths))
     models = tuple({model.sha256: model for model in loaded}.values())
-    for kind in ("head", "voices", "faces", "map"):
+    for kind in ("head", "voices", "faces", "map", "masks"):
         if len(names := [model.name for model in models if model.kind == kind and not model.shipped]) > 1:
             raise TwoEarsError(f"{' and '.join(names)} are both {kind} models. Give one.")
     if {"head", "map"} <= {model.kind for model in models if not model.shipped}:

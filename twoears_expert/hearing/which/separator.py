@@ -1,5 +1,6 @@
 """Pulling some seconds of two-ear audio apart, given where its sources are."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,13 @@ from twoears_expert.hearing.which.fragments import PitchTracker
 from twoears_expert.hearing.which.masks import band_weights, source_masks
 from twoears_expert.hearing.which.periodicity import CORRELOGRAM
 from twoears_expert.hearing.which.spatial_filter import filtered
+from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
 
 WINDOW_S = 0.128  # long enough to hold a room's early reflections
 OVERLAPS = 4
 POSE_DEG = 10.0  # the filter is learnt anew wherever a source and the head have moved this far apart
+SPEECH_WEIGHT = 0.5  # of the speech mask beside location
+DOUBT = 0.01  # it is never surer than this
 CHUNK_SAMPLES = 8000  # a correlogram is too big to have whole
 
 
@@ -27,21 +31,35 @@ class Separated(NamedTuple):
     power: np.ndarray  # (frame, band): the ratemap of the mixture
 
 
-def separated(
-    model: HeadModel, ears: np.ndarray, sample_rate: int, azimuths_head_deg: np.ndarray
-) -> Separated:
-    """`azimuths_head_deg` is (source, frame), with a frame every 10 ms from the first sample on."""
-    cues, fragments = _analysed(model, resample(ears, sample_rate, SAMPLE_RATE), azimuths_head_deg.shape[1])
-    masks = source_masks(model, cues, azimuths_head_deg, fragments).shares
-    return Separated(
-        _resynthesised(ears, sample_rate, masks, azimuths_head_deg), masks, both_ears(cues["ratemap"])
-    )
+class Separator(NamedTuple):
+    head: HeadModel
+    speech: SpeechMaskModel
+
+    def __call__(
+        self, ears: np.ndarray, sample_rate: int, azimuths_head_deg: np.ndarray, talks: Sequence[bool | None]
+    ) -> Separated:
+        """`azimuths_head_deg` is (source, frame), with a frame every 10 ms from the first sample on.
+
+        `talks` says whether each source is speech, or None if that is not known. After a lone talker, a
+        further False asks for the rest of the sound.
+        """
+        frames = azimuths_head_deg.shape[1]
+        heard = resample(ears, sample_rate, SAMPLE_RATE)
+        length = round((frames * HOP_S + 2 * CORRELOGRAM.frame_s) * SAMPLE_RATE)
+        heard = np.pad(heard, ((0, max(length - len(heard), 0)), (0, 0)))
+        cues, fragments = _analysed(self.head, heard, frames)
+        masks = source_masks(self.head, cues, azimuths_head_deg, fragments).shares
+        if True in talks and False in talks:
+            speech = self.speech.probabilities(heard.mean(axis=1))[:frames].clip(DOUBT, 1 - DOUBT)
+            fits = {True: speech, False: 1 - speech, None: np.full_like(speech, 0.5)}
+            masks = masks * np.array([fits[one] for one in talks]) ** (SPEECH_WEIGHT if len(masks) > 1 else 1)
+            masks /= masks.sum(axis=0)
+        audio = _resynthesised(ears, sample_rate, masks, azimuths_head_deg)
+        return Separated(audio, masks, both_ears(cues["ratemap"]))
 
 
 def _analysed(model: HeadModel, ears: np.ndarray, frames: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """That many frames of cues and of fragments."""
-    length = round((frames * HOP_S + 2 * CORRELOGRAM.frame_s) * SAMPLE_RATE)
-    ears = np.pad(ears, ((0, max(length - len(ears), 0)), (0, 0)))
     front_end, pitches = FrontEnd(SAMPLE_RATE, [*model.requests.values(), CORRELOGRAM]), PitchTracker()
     chunks, fragments = [], []
     for start in range(0, len(ears), CHUNK_SAMPLES):
