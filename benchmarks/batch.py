@@ -1,57 +1,60 @@
 """Two workers against one, on a batch with its runs kept. It needs two idle cores.
 
-Run as: python benchmarks/batch.py [FOLDER]
-
-Without a folder of recordings, it makes twelve of three minutes each.
+Run as: python benchmarks/batch.py DATA [MINUTES]
 """
 
 import os
-import shutil
+import subprocess
 import sys
-from functools import partial
+import time
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
+import numpy as np
+import soundfile
 from distributed import LocalCluster
-from inquiries import record_conversation, seconds, twoears
+from speed_bench import Bench, Condition
 
-RECORDINGS, MINUTES = 12, 3
-
-
-def make_folder(scratch: Path) -> Path:
-    recording = record_conversation(scratch, MINUTES)
-    (folder := scratch / "recordings").mkdir()
-    for number in range(RECORDINGS):
-        os.link(recording, folder / f"{number}.wav")
-    return folder
+RECORDINGS, MINUTES, RATE = 12, 3, 48000
 
 
-def run_batch(folder: Path, scratch: Path, *options: object) -> None:
-    twoears("run", folder, "-o", runs := mkdtemp(dir=scratch), *options)
-    shutil.rmtree(runs)
+def record(bench: Bench, folder: Path, minutes: float) -> None:
+    audio = np.concatenate(bench.steps(Condition(RATE), 60 * minutes))
+    soundfile.write(folder / "0.wav", audio, RATE, "FLOAT")
+    for number in range(1, RECORDINGS):
+        os.link(folder / "0.wav", folder / f"{number}.wav")
 
 
-def on_cores(folder: Path, scratch: Path, workers: int) -> float:
-    return seconds(partial(run_batch, folder, scratch, "--workers", workers), repeats=1)
+def batch_s(folder: Path, *options: str) -> float:
+    with TemporaryDirectory() as runs:
+        command = [Path(sys.executable).with_name("twoears"), "run", folder, "-o", runs, *options]
+        start_s = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - start_s
 
 
-def on_cluster(folder: Path, scratch: Path, workers: int) -> float:
+def on_cores(folder: Path, workers: int) -> float:
+    return batch_s(folder, f"--workers={workers}")
+
+
+def on_cluster(folder: Path, workers: int) -> float:
     """The cluster is new, so its workers load the models in this time, as local ones do."""
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "scheduler_kwargs": {"dashboard": False},
-    }
-    with LocalCluster(n_workers=workers, threads_per_worker=1, **loopback) as cluster:
-        return seconds(
-            partial(run_batch, folder, scratch, "--scheduler", cluster.scheduler_address), repeats=1
-        )
+    with LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
+        return batch_s(folder, f"--scheduler={cluster.scheduler_address}")
 
 
 if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
     with TemporaryDirectory() as name:
-        folder = Path(sys.argv[1]) if sys.argv[1:] else make_folder(Path(name))
+        record(Bench(Path(sys.argv[1]), False), Path(name), float(sys.argv[2]) if sys.argv[2:] else MINUTES)
         print("| workers | one | two | gain |\n|---|--:|--:|--:|")
         for kind, timed in {"local": on_cores, "Dask, on loopback": on_cluster}.items():
-            one_s, two_s = (timed(folder, Path(name), workers) for workers in (1, 2))
+            one_s, two_s = (timed(Path(name), workers) for workers in (1, 2))
             print(f"| {kind} | {one_s:.1f} s | {two_s:.1f} s | {one_s / two_s:.2f} |", flush=True)
