@@ -31,6 +31,7 @@ ON_A_RECORDING = (
     "what-if {}.run --set rival_ratio=0.5",
     "export {}.run -o {}.rttm --force",
     "evaluate {}.run {}.rttm",
+    "report {}.run -o {}.html --force",
 )
 ALONE = (
     "--help",
@@ -98,6 +99,8 @@ def trainers(bench: Bench) -> Rows:
     with TemporaryDirectory() as folder, chdir(folder):
         _gather(bench, "sounds", "label", classes=3, clips=10)
         _gather(bench, "speech", "speaker", classes=3, clips=1)
+        shutil.copytree("speech", "masks/speech")
+        shutil.copytree("sounds/class_0", "masks/noise")
         for turn, seat_deg in enumerate(SEATS_DEG):
             Path("seats").mkdir(exist_ok=True)
             soundfile.write(
@@ -110,10 +113,11 @@ def trainers(bench: Bench) -> Rows:
             ),
             "sounds": ("3 classes of 10 clips", "sounds"),
             "voices": ("3 people, a passage each", "speech"),
+            "masks": ("those passages, and 10 clips of a noise", "masks"),
             "map": ("3 recordings of 3 s", "seats"),
         }
         for kind, (given, arguments) in jobs.items():
-            if not (bench.quick and kind in ("head", "sounds")):
+            if not (bench.quick and kind in ("head", "sounds", "masks")):
                 yield f"`{kind}`", given, f"{cold_s(f'train {kind} {arguments} -o {kind}.npz'):.1f}"
 
 

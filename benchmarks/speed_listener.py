@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from speed_bench import CONDITIONS, RATE, TALK_S, Bench, Condition, Rows, feed, whole
+from speed_bench import CONDITIONS, RATE, TALK_S, Bench, Condition, Rows, cpu_s, feed, whole
 from speed_front_end import CUES, SHORT_S, check_same_cues, scipy_cues, scipy_filters
 
 from twoears_expert import Listener, features
@@ -18,7 +18,7 @@ from twoears_expert.blackboard import Trigger
 from twoears_expert.frontend import _kernels
 
 INSTRUCTION_SETS = {"avx512": "AVX-512", "avx2": "AVX2", "baseline": "no AVX"}
-STEPS_PER_MINUTE = 600
+MINUTES_BETWEEN = 6
 
 
 def listen(rate: int, steps: list[np.ndarray], run: Path | None = None) -> None:
@@ -84,37 +84,46 @@ def hour(bench: Bench) -> Rows:
     yield "at 48 kHz, kept in a run", "a minute", bench.long_name
     talk = bench.steps(Condition(rate=48000))
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # whose memory is the listener's alone
-        columns = fresh.submit(_minute_and_long_run, talk, 10 * bench.long_s).result()
+        columns = fresh.submit(_minute_and_long_run, talk, bench.long_s // 60).result()
     for title in columns[0]:
         yield title, *(column[title] for column in columns)
 
 
-def _minute_and_long_run(talk: list[np.ndarray], count: int) -> list[dict[str, str]]:
+def _minute_and_long_run(talk: list[np.ndarray], minutes: int) -> list[dict[str, str]]:
+    """Fresh minutes are spread through the long run, so that a busy spell slows both alike."""
+    listen(48000, talk[:20])
     with TemporaryDirectory() as folder:
-        listen(48000, talk[:20])
+        short_run, long_run = Path(folder, "short.run"), Path(folder, "long.run")
+        listener, short_ms, long_ms, short_mb = Listener(48000, run=long_run), [], [], 0.0
+        for minute in range(minutes):
+            if minute % MINUTES_BETWEEN == 0:
+                fresh = Listener(48000, run=short_run, overwrite=True)
+                short_ms += _minute_ms(fresh, talk)
+                fresh.finish()
+                short_mb = short_mb or _peak_memory_mb()
+            long_ms += _minute_ms(listener, talk)
+        listener.finish()
         return [
-            _vital_signs(talk, steps, Path(folder, f"{steps}.run")) for steps in (STEPS_PER_MINUTE, count)
+            _vital_signs(short_ms, short_mb, short_run),
+            _vital_signs(long_ms, _peak_memory_mb(), long_run),
         ]
 
 
-def _vital_signs(talk: list[np.ndarray], count: int, run: Path) -> dict[str, str]:
-    listener, spent_ms = Listener(48000, run=run), np.zeros(count)
-    for step in range(count):
-        start_s = time.process_time()
-        listener.step(talk[step % len(talk)])
-        spent_ms[step] = 1000 * (time.process_time() - start_s)
-    listener.finish()
+def _minute_ms(listener: Listener, talk: list[np.ndarray]) -> list[float]:
+    return [1000 * cpu_s(partial(listener.step, step)) for step in talk * (60 // TALK_S)]
+
+
+def _vital_signs(steps_ms: list[float], memory_mb: float, run: Path) -> dict[str, str]:
     return {
-        "ms per second of audio": f"{10 * spent_ms.mean():.1f}",
-        "the same in its last minute": f"{10 * spent_ms[-STEPS_PER_MINUTE:].mean():.1f}",
-        "median step, ms": f"{np.median(spent_ms):.1f}",
-        "99th-percentile step, ms": f"{np.percentile(spent_ms, 99):.1f}",
-        "longest step, ms": f"{spent_ms.max():.1f}",
-        "peak memory, MB": f"{_peak_memory_kb() / 1024:.0f}",
+        "ms per second of audio": f"{10 * np.mean(steps_ms):.1f}",
+        "median step, ms": f"{np.median(steps_ms):.1f}",
+        "99th-percentile step, ms": f"{np.percentile(steps_ms, 99):.1f}",
+        "longest step, ms": f"{max(steps_ms):.1f}",
+        "peak memory, MB": f"{memory_mb:.0f}",
         "run file, MB": f"{run.stat().st_size / 1e6:.1f}",
     }
 
 
-def _peak_memory_kb() -> int:
+def _peak_memory_mb() -> float:
     """Linux's own count, since getrusage's is inherited from the parent process."""
-    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
