@@ -13,7 +13,7 @@ from twoears_expert.training.masks.lessons import Lesson, Progress, end_to_end
 
 CHANNELS = 24
 PASSES, STRETCH_FRAMES = 8, 128
-FRESH_RATE, ADAPTING_RATE, WARM_UP_STEPS = 2e-3, 4e-4, 100
+FRESH_RATE, ADAPTING_RATE, WARM_UP_STEPS = 2e-3, 8e-4, 100
 MOMENTUM_SHARE, ENERGY_SHARE = 0.1, 0.005  # that the newest gradient has in Adam's running means
 WHITENING_LESSONS, WHITENING_RIDGE = 100, 0.01
 
