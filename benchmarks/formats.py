@@ -115,10 +115,13 @@ COPIES: dict[str, Writer] = {
 
 
 def counterpart(event: Event, others: list[Event], late_s: float) -> Event | None:
-    def overlap_s(other: Event) -> float:
-        return min(event.end_s, other.end_s - late_s) - max(event.start_s, other.start_s - late_s)
+    """The one that shares most of their joint span, as a short event may lie within a long one."""
 
-    return max((other for other in others if overlap_s(other) > 0), key=overlap_s, default=None)
+    def shared(other: Event) -> float:
+        starts_s, ends_s = (event.start_s, other.start_s - late_s), (event.end_s, other.end_s - late_s)
+        return (min(ends_s) - max(starts_s)) / (max(ends_s) - min(starts_s))
+
+    return max((other for other in others if shared(other) > 0), key=shared, default=None)
 
 
 def row(name: str, pairs: list[tuple[Event, Event | None]], events: int) -> str:
