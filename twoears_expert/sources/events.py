@@ -36,6 +36,7 @@ def new_segmenter(source: KnowledgeSource, **arguments: Any) -> Segmenter:
 @dataclass
 class _Report:
     sound: ProtoObject
+    start_s: float
     facts: list[Fact]
     ticks_left: int | None  # None while it goes on
 
@@ -47,10 +48,11 @@ class Reports(dict[str, _Report]):
         return duration_s >= (2 * self[event].sound.duration_s if event in self else FIRST_REPORT_S)
 
     def add(self, event: str, sound: ProtoObject, is_over: bool) -> None:
+        start_s = self[event].start_s if event in self else onset_s(sound)
         end_s = offset_s(sound) if is_over else sound.end_s
-        facts = [Fact.of("sound", event, onset_s(sound), end_s, round(sound.level_db, 1))]
+        facts = [Fact.of("sound", event, start_s, end_s, round(sound.level_db, 1))]
         facts += [Fact.of("over", event)] * is_over
-        self[event] = _Report(sound, facts, LINGER_TICKS if is_over else None)
+        self[event] = _Report(sound, start_s, facts, LINGER_TICKS if is_over else None)
 
     def age(self) -> None:
         for event, report in list(self.items()):
