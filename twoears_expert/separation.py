@@ -73,8 +73,11 @@ def separate(
                     f"No source stands out in {path}, so there is nothing to separate. "
                     "It must be a two-ear recording, not the same sound on both channels."
                 )
-            for share in _write(separator, scene, spool, world.sample_rate, Path(scratch)):
-                progress(LISTENING_SHARE + (1 - LISTENING_SHARE) * share)
+            try:
+                for share in _write(separator, scene, spool, world.sample_rate, Path(scratch)):
+                    progress(LISTENING_SHARE + (1 - LISTENING_SHARE) * share)
+            except soundfile.LibsndfileError as error:
+                raise TwoEarsError(f"Cannot write audio in {near}. Check its free space.") from error
             folder.mkdir(exist_ok=True)
             written = {file.replace(folder / file.name) for file in sorted(Path(scratch).iterdir())}
     for stale in earlier - written:

@@ -3,6 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from scipy.fft import dct
+from stage import talker
 
 from twoears_expert.frontend import FrontEnd, Request
 from twoears_expert.hearing.events import REQUESTS, SAMPLE_RATE, Segmenter
@@ -92,3 +93,8 @@ def test_a_clip_in_a_random_room_is_found_where_it_was_played():
         (event,), _ = scenes.hear(rng.standard_normal(SAMPLE_RATE), rng)
         assert event.start_s == pytest.approx(LEAD_S, abs=0.15)
         assert 0.9 < event.duration_s < 1.5
+
+
+def test_talkers_who_fill_each_others_pauses_from_the_start_are_no_background():
+    ears = talker(30, seconds=4) + talker(-30, "female_1", 4) + talker(70, "male_2", 4)
+    assert sum(event.duration_s for event in find_events(ears)) > 3.5

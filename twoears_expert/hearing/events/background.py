@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twoears_expert.hearing.events.proto_object import BANDS, HOP_S, SILENT_POWER
+from twoears_expert.hearing.events.proto_object import BANDS, HOP_S, SILENT_POWER, decibels
 
 BLOCK_FRAMES = 10
 QUIET_RANGE_DB = 6.0  # blocks this close to the quietest one count as background too
 LULL_BLOCKS = 5  # with fewer of those, no real lull has been heard
+TALK_DIPS_DB = 15.0  # a real background seldom dips this far below its mean, band by band
 DROPOUT_SHARE = 0.035  # of the blocks may be gaps in the recording, quieter than any real background
 
 ALL_BANDS = np.ones(BANDS, np.float32)  # a product with this is much quicker than sum()
@@ -57,10 +58,18 @@ class Background:
         self._quiet_below = quietest * 10 ** (QUIET_RANGE_DB / 10)
         is_quiet = self._totals <= self._quiet_below
         quiet_blocks = int(np.count_nonzero(is_quiet))
-        if quiet_blocks < min(LULL_BLOCKS, count / 2):  # in unbroken talk, each band still dips at some time
+        power = is_quiet @ self._means / quiet_blocks
+        if quiet_blocks < min(LULL_BLOCKS, count / 2) or self._is_talk(power):
             self._quiet_below = np.inf
-            return self._minima[:count].min(axis=0)
-        return is_quiet @ self._means / quiet_blocks
+            return self._minima[:count].min(axis=0)  # in unbroken talk, each band still dips at some time
+        return power
+
+    def _is_talk(self, power: np.ndarray) -> bool:
+        """Whether a recording began with sounds that fill each other's pauses, and has had no lull since."""
+        if not LULL_BLOCKS <= self._block_count < len(self._means):
+            return False
+        dips = np.sort(self._minima[: self._block_count], axis=0)[1 + int(DROPOUT_SHARE * self._block_count)]
+        return bool((decibels(power) - decibels(dips)).mean() > TALK_DIPS_DB)
 
 
 class KnownBackground(NamedTuple):
