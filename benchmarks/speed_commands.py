@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import soundfile
-from speed_bench import RATE, SEATS_DEG, TURN_S, Bench, Condition, Rows
+from speed_bench import RATE, SEATS_DEG, TURN_S, Bench, Condition, Rows, feed
 
 from twoears_expert.commands.app import app
 
@@ -28,10 +28,13 @@ ON_A_RECORDING = (
     "why {}.run 'located(_, _)'",
     "why-not {}.run 'turned(_)'",
     "why-not {}.run 'located(s1, -90)'",
-    "what-if {}.run --set rival_ratio=0.5",
     "export {}.run -o {}.rttm --force",
     "evaluate {}.run {}.rttm",
+)
+NOT_ON_THE_LONGEST = (  # to keep the benchmark short
+    "what-if {}.run --set rival_ratio=0.5",
     "report {}.run -o {}.html --force",
+    "separate {}.wav -o {}_sources --force",
 )
 ALONE = (
     "--help",
@@ -68,25 +71,30 @@ def run_here(command: str) -> None:
 
 def _short_timings(bench: Bench, command: str) -> list[str]:
     cold = min(cold_s(command) for _ in range(1 if bench.quick else 2))
-    warm = bench.best_s([partial(run_here, command)] * 2, trials=1)[1]
+    warm = bench.best_s([partial(run_here, command)] * 3, trials=1).min()
     return [f"{cold:.2f}", f"{warm:.3f}"]
 
 
 def commands(bench: Bench) -> Rows:
-    yield "`twoears`", "5 s, cold", "5 s, warm", f"{bench.long_name}, cold"
+    lengths_s = {"medium": bench.long_s // 12, "long": bench.long_s}
+    yield "`twoears`", "5 s, cold", "5 s, warm", f"{lengths_s['medium']} s, cold", f"{bench.long_name}, cold"
     with TemporaryDirectory() as folder, chdir(folder):
         short = np.concatenate(bench.steps(Condition(48000), SHORT_S))
         soundfile.write("short.wav", short, 48000)
         soundfile.write("short.raw", short, 48000, "PCM_16")
-        with soundfile.SoundFile("long.wav", "w", RATE, 2) as file:
-            for step in bench.steps(Condition(step_s=1), bench.long_s):
-                file.write(step)
+        for name, length_s in lengths_s.items():
+            with soundfile.SoundFile(f"{name}.wav", "w", RATE, 2) as file:
+                feed(file.write, bench.steps(Condition(step_s=1), length_s))
         Path("scene.toml").write_text(SCENE)
-        for command in ON_A_RECORDING:
-            timings = _short_timings(bench, command.replace("{}", "short"))
-            yield _title(command), *timings, f"{cold_s(command.replace('{}', 'long')):.1f}"
-        for command in ALONE:
-            yield _title(command), *_short_timings(bench, command), ""
+        for names, listed in (
+            (["medium", "long"], ON_A_RECORDING),
+            (["medium"], NOT_ON_THE_LONGEST),
+            ([], ALONE),
+        ):
+            for command in listed:
+                cells = _short_timings(bench, command.replace("{}", "short"))
+                cells += [f"{cold_s(command.replace('{}', name)):.1f}" for name in names]
+                yield _title(command), *cells, *[""] * (len(lengths_s) - len(names))
 
 
 def _title(command: str) -> str:
@@ -113,7 +121,7 @@ def trainers(bench: Bench) -> Rows:
             ),
             "sounds": ("3 classes of 10 clips", "sounds"),
             "voices": ("3 people, a passage each", "speech"),
-            "masks": ("those passages, and 10 clips of a noise", "masks"),
+            "masks": ("those passages and a noise, in 150 mixtures", "masks --scenes 150"),
             "map": ("3 recordings of 3 s", "seats"),
         }
         for kind, (given, arguments) in jobs.items():

@@ -11,7 +11,7 @@ from twoears_expert import features
 from twoears_expert.frontend import FEATURES, HAIR_CELLS, FrontEnd, Request, Resampler
 
 SHORT_S = 2
-PATIENCE_S = 2.0  # of CPU time, after which the long stream of one request ends early
+PATIENCE_S = 1.5  # of CPU time, after which the long stream of one request ends early
 CUES = {"requests": ["itd", "ild", "ic"], "high_hz": 5000, "hair_cell": "halfwave"}
 FRAME, HOP, REACH = 320, 160, 18
 

@@ -1,5 +1,6 @@
 """The whole system's tables for speed.py."""
 
+import gc
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -100,6 +101,8 @@ def _minute_and_long_run(talk: list[np.ndarray], minutes: int) -> list[dict[str,
                 fresh = Listener(48000, run=short_run, overwrite=True)
                 short_ms += _minute_ms(fresh, talk)
                 fresh.finish()
+                del fresh
+                gc.collect()  # or its memory would count as the long run's
                 short_mb = short_mb or _peak_memory_mb()
             long_ms += _minute_ms(listener, talk)
         listener.finish()
