@@ -97,6 +97,7 @@ def _minute_and_long_run(talk: list[np.ndarray], minutes: int) -> list[dict[str,
         short_run, long_run = Path(folder, "short.run"), Path(folder, "long.run")
         listener, short_ms, long_ms, short_mb = Listener(48000, run=long_run), [], [], 0.0
         for minute in range(minutes):
+            long_ms += _minute_ms(listener, talk)
             if minute % MINUTES_BETWEEN == 0:
                 fresh = Listener(48000, run=short_run, overwrite=True)
                 short_ms += _minute_ms(fresh, talk)
@@ -104,7 +105,6 @@ def _minute_and_long_run(talk: list[np.ndarray], minutes: int) -> list[dict[str,
                 del fresh
                 gc.collect()  # or its memory would count as the long run's
                 short_mb = short_mb or _peak_memory_mb()
-            long_ms += _minute_ms(listener, talk)
         listener.finish()
         return [
             _vital_signs(short_ms, short_mb, short_run),
