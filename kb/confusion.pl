@@ -69,5 +69,6 @@ confidence(Source, Value) :-
     located(Source, Azimuth),
     candidate(Source, Azimuth, Support),
     aggregate_all(sum(Against), ( rival(Source, Rival), candidate(Source, Rival, Against) ), Rivals),
+    heard(Source, Own, _, _),
     setting(half_sure_s, HalfSure),
-    Value is round(100 * Support / (Support + Rivals + HalfSure)) / 100.
+    Value is round(100 * Own / (Own + HalfSure) * (Support + 0.001) / (Support + Rivals + 0.001)) / 100.

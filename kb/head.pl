@@ -3,6 +3,8 @@
 :- wording(first_claim(source), "{source} has the first claim on the head").
 :- wording(head_can_turn, "the head can turn").
 :- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
+:- wording(in_doubt(source), "where {source} is, or whether it is alone there, is in doubt").
+:- wording(in_a_crowd(source), "{source} sounds together with others").
 :- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
 
 %!  worth_a_turn(?Source, ?Azimuth) is nondet.
@@ -21,13 +23,42 @@ head_can_turn :-
     Most >= 1.
 
 unsettled(Source) :-
-    confused(Source),
+    in_doubt(Source),
     believed(Source),
     sounding(Source),
     \+ tuned_out(Source),
     \+ awaiting_sight(Source),
     \+ out_of_turns(Source),
     \+ given_up(Source, _).
+
+%!  in_doubt(?Source) is nondet.
+%   Front and back are confused, it has been heard only from the side, or it may hide another.
+in_doubt(Source) :-
+    confused(Source).
+in_doubt(Source) :-
+    setting(turn_strategy, clearest),
+    blur(Source, Error),
+    setting(sharp_deg, Sharp),
+    Error > Sharp,
+    \+ moving(Source).
+in_doubt(Source) :-
+    setting(turn_strategy, clearest),
+    in_a_crowd(Source),
+    aggregate_all(count, tried(_, _, _, _), Turns),
+    setting(max_turns, Most),
+    Turns < Most.
+
+in_a_crowd(Source) :-
+    sounding(Source),
+    sounding(Other),
+    Other \== Source,
+    believed(Other).
+in_a_crowd(Source) :-
+    count_is_given,
+    setting(source_count, Count),
+    aggregate_all(count, believed(_), Found),
+    Found < Count,
+    believed(Source).
 
 stronger_and_unsettled(Source) :-
     unsettled(Other),
@@ -98,7 +129,7 @@ turn_overdue(Target) :-
 
 %!  out_of_turns(?Source) is nondet.
 out_of_turns(Source) :-
-    confused(Source),
+    in_doubt(Source),
     aggregate_all(count, tried(Source, _, _, _), Turns),
     setting(max_turns, Most),
     Turns >= Most.

@@ -8,7 +8,7 @@
                "How much recent sound a new direction needs before it is followed.").
 :- new_setting(audible_s, 0.08, number(0, 5),
                "How much recent sound a followed direction needs before it is taken for a source.").
-:- new_setting(expected_share, 0.5, number(0.3, 1),
+:- new_setting(expected_share, 0.3, number(0.3, 1),
                "Where source_count says that sources are there, this share of those two amounts is enough.").
 :- new_setting(event_share, 0.015, number(0.001, 1),
                "A whole event has a source if one direction accounts for this share of its length plus a second.").
@@ -26,7 +26,7 @@
 % Front and back.
 :- new_setting(rival_ratio, 0.4, number(0, 1),
                "A mirror direction stays a rival while it has this share of the best one's support.").
-:- new_setting(front_back_trust, 0.3, number(0, 1),
+:- new_setting(front_back_trust, 0.1, number(0, 1),
                "How far the localiser is trusted to tell front from back with no turn. Raise it for a model of your own head.").
 :- new_setting(telling_s, 0.06, number(0, 5),
                "How much sound must fit one direction alone before its mirror is called a phantom.").
@@ -124,9 +124,11 @@
                "How long the head watches a face that may be a new source, before it turns to settle that.").
 
 % Turning the head.
-:- new_setting(turn_strategy, likeliest, [likeliest, random, none],
-               "Turn towards the likeliest direction, at random, or not at all.").
-:- new_setting(max_turn_deg, 40, number(0, 180),
+:- new_setting(turn_strategy, clearest, [clearest, likeliest, random, none],
+               "Turn to where the sources are heard most clearly, towards the likeliest direction, at random, or not at all.").
+:- new_setting(sharp_deg, 3, number(0, 90),
+               "With the first of those, a source whose direction may err by more than this is worth a turn.").
+:- new_setting(max_turn_deg, 60, number(0, 180),
                "The largest single turn.").
 :- new_setting(min_turn_deg, 20, number(0, 180),
                "The smallest turn worth making, if the range and max_turn_deg allow it.").
@@ -150,14 +152,20 @@
                "The seed for whatever rules do at random.").
 
 % How the ears and the tracker measure.
+:- new_setting(localiser, network, [network, mixtures],
+               "The head model's network, or the report's Gaussian mixtures. A model with no network uses those.").
 :- new_setting(tremor_deg, 1, number(0, 20),
                "A head that moves less than this within a tick is still.").
-:- new_setting(scatter_deg, 1.8, number(0.5, 30),
+:- new_setting(scatter_deg, 2, number(0.5, 30),
                "The standard error of one glimpse from straight ahead.").
-:- new_setting(head_error, 0.1, number(0, 1),
+:- new_setting(head_error, 0.06, number(0, 1),
                "The share by which a head unlike the model's misjudges angles to the side.").
-:- new_setting(gate, 2, number(0.5, 10),
+:- new_setting(gate, 3, number(0.5, 10),
                "How many standard errors a glimpse may lie from a direction and still count for it.").
+:- new_setting(clear_lead, 4.5, number(0.1, 50),
+               "By how many nats a source must explain a glimpse better than the others do, to get all of it.").
+:- new_setting(faint_glimpse_s, 0.006, number(0, 0.1),
+               "Less sound than this in a tick does not show that a source is still sounding.").
 :- new_setting(wander_deg, 3, number(0, 90),
                "How far a source is expected to wander in a second.").
 :- new_setting(memory_s, 2, number(0.1, 60),

@@ -125,7 +125,8 @@ faded(Source) :-
     Heard < Noticed / 4.
 
 %!  duplicate(?Source, ?Original) is nondet.
-%   Two tracks have come to the same place. The one with less sound is the duplicate.
+%   Two tracks have come to the same place. The one with less sound is the duplicate. Sources that move may
+%   cross, but they leave tracks behind before the movement is noticed.
 duplicate(Source, Original) :-
     located(Original, There),
     candidate(Source, Here, _),
@@ -134,4 +135,15 @@ duplicate(Source, Original) :-
     likeliest(Source, Here, _),
     heard(Source, Less, _, _),
     heard(Original, More, _, _),
-    Less-Original @< More-Source.
+    Less-Original @< More-Source,
+    \+ moving(Source),
+    \+ moving(Original).
+duplicate(Source, Original) :-
+    in_wake(Source, Original, Gap),
+    setting(wake_deg, Near),
+    Gap =< Near,
+    \+ sounding(Source),
+    \+ moving(Source),
+    heard(Source, Heard, _, _),
+    setting(wake_s, Little),
+    Heard =< Little.

@@ -3,7 +3,7 @@
 
 % The clock and the head.
 :- new_fact(measurement, now(time_s), "the time is {time_s}").
-:- new_fact(scene, same_in_both_ears, "both channels have been identical so far, as in a mono recording").
+:- new_fact(scene, same_in_both_ears, "the channels carry one signal, as in a mono recording").
 :- new_fact(measurement, input_ended, "the input has ended").
 :- new_fact(measurement, head_range(low_deg, high_deg), "the head can point from {low_deg} to {high_deg}").
 :- new_fact(measurement, head_still(azimuth_deg, since_s), "the head has rested at {azimuth_deg} since {since_s}").
@@ -21,6 +21,7 @@
             "{heard_s} of {source}'s sound fits {azimuth_deg} (favour {favour})").
 :- new_fact(measurement, told_apart(source, azimuth_deg, mirror_deg, for_s, against_s),
             "after a turn, {for_s} of {source} fits only {azimuth_deg}, and {against_s} only {mirror_deg}").
+:- new_fact(measurement, blur(source, error_deg), "where {source} has been heard best, hearing errs by {error_deg:size}").
 :- new_fact(measurement, heard(source, heard_s, first_s, last_s),
             "{source} was heard for {heard_s} between {first_s} and {last_s}").
 :- new_fact(measurement, heard_lately(source, heard_s), "{source} was heard for {heard_s} lately").

@@ -2,7 +2,7 @@
 
 from math import ceil, floor
 
-from twoears_expert.rulebook import MATCH, NOT, TEST, Actions, apart_deg, fact, rule, setting
+from twoears_expert.rulebook import MATCH, NOT, TEST, Actions, apart_deg, fact, lateral_deg, rule, setting
 
 
 @rule(fact.turn_met(azimuth_deg=MATCH.azimuth_deg), salience=20)
@@ -61,6 +61,29 @@ def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: 
 
 
 @rule(
+    fact.worth_a_turn(source=MATCH.source),
+    setting(turn_strategy="clearest"),
+    fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
+    NOT(fact.turn_planned()),
+    NOT(fact.turn_requested()),
+)
+def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
+    """chose the turn that best settles where {source} is, and what else is there"""
+    sounding = [one["source"] for one in do.recall(fact.sounding())]
+    places = [
+        [place["azimuth_deg"] for kind in (fact.located, fact.rival) for place in do.recall(kind(source=one))]
+        for one in sounding
+    ]
+    known = known_poses(do, head_deg)
+    plan_turn(
+        do,
+        source,
+        head_deg,
+        max(useful_targets(do, source, head_deg), key=lambda target: promise(target, known, places)),
+    )
+
+
+@rule(
     fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
     setting(turn_strategy="likeliest"),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
@@ -70,8 +93,7 @@ def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: 
 def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_deg: float) -> None:
     """chose to turn towards {azimuth_deg}, to settle where {source} is"""
     target_deg = min(useful_targets(do, source, head_deg), key=lambda target: apart_deg(target, azimuth_deg))
-    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
-    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
+    plan_turn(do, source, head_deg, target_deg)
 
 
 @rule(
@@ -84,8 +106,7 @@ def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_de
 def turn_at_random(do: Actions, source: str, head_deg: float) -> None:
     """chose to turn at random, to settle where {source} is"""
     target_deg = do.random.choice(useful_targets(do, source, head_deg))
-    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
-    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
+    plan_turn(do, source, head_deg, target_deg)
 
 
 @rule(
@@ -101,6 +122,32 @@ def take_a_step(do: Actions, source: str, target_deg: float, steps: int, head_de
         do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=steps - 1))
 
 
+def plan_turn(do: Actions, source: str, head_deg: float, target_deg: float) -> None:
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
+
+
+def known_poses(do: Actions, head_deg: float, **whose: str) -> list[float]:
+    """Where the head points, and where it has listened from in earlier tries."""
+    return [
+        head_deg,
+        *(turn[end] for turn in do.recall(fact.tried(**whose)) for end in ("from_deg", "to_deg")),
+    ]
+
+
+def promise(target_deg: float, known_deg: list[float], places: list[list[float]]) -> float:
+    """What listening from there would add, in degrees. `places` has each source's direction and rivals."""
+    gain_deg = min(abs(lateral_deg(target_deg - pose)) for pose in known_deg)  # for sounds not yet noticed
+    for likeliest_deg, *rivals_deg in filter(None, places):
+        aside_deg = lateral_deg(likeliest_deg - target_deg)
+        least_aside_deg = min(abs(lateral_deg(likeliest_deg - pose)) for pose in known_deg)
+        gain_deg += max(least_aside_deg - abs(aside_deg), 0)  # hearing is sharpest ahead and behind
+        for rival_deg in rivals_deg:
+            gain_deg += min(abs(aside_deg - lateral_deg(rival_deg - target_deg)), 30)
+        gain_deg -= abs(aside_deg) / 3
+    return gain_deg
+
+
 def useful_targets(do: Actions, source: str, head_deg: float) -> list[float]:
     """Whole degrees within reach that lie well away from where this source has been listened to."""
     (reach,) = do.recall(fact.head_range())
@@ -108,8 +155,7 @@ def useful_targets(do: Actions, source: str, head_deg: float) -> list[float]:
     low_deg = min(max(reach["low_deg"], head_deg - most_deg), reach["high_deg"])
     high_deg = max(min(reach["high_deg"], head_deg + most_deg), reach["low_deg"])
     targets = [low_deg, *range(floor(low_deg) + 1, ceil(high_deg)), high_deg]
-    tried = do.recall(fact.tried(source=source))
-    known = [head_deg, *(turn[end] for turn in tried for end in ("from_deg", "to_deg"))]
+    known = known_poses(do, head_deg, source=source)
     novelty_deg = {target: min(abs(target - pose) for pose in known) for target in targets}
     enough_deg = min(do.setting("min_turn_deg"), max(novelty_deg.values()))
     return [target for target in targets if novelty_deg[target] >= enough_deg]

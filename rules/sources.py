@@ -49,5 +49,5 @@ def rule_out_phantom(do: Actions, source: str, azimuth_deg: float) -> None:
 
 def forget(do: Actions, source: str) -> None:
     beliefs = fact.followed, fact.believed, fact.ruled_out, fact.made, fact.tuned_out
-    for belief in (*beliefs, fact.tried, fact.given_up, fact.turn_planned):
+    for belief in (*beliefs, fact.tried, fact.given_up, fact.turn_planned, fact.moving, fact.distance):
         do.withdraw(belief(source=source))

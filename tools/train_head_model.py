@@ -14,8 +14,10 @@ import numpy as np
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL
 from twoears_expert.training.head import train_head
 
-EFFORT = 8
-TRAINED_ON = "45 CIPIC heads, LISTEN 1002, MIT KEMAR and QU KEMAR; LibriSpeech; six ambiences"
+EFFORT = 40
+TRAINED_ON = (
+    "45 CIPIC heads, LISTEN 1002, MIT KEMAR and QU KEMAR; LibriSpeech; ESC-10 and DCASE 2016; six ambiences"
+)
 
 
 def unpack_heads(collection: Path, folder: Path) -> list[Path]:
@@ -26,12 +28,12 @@ def unpack_heads(collection: Path, folder: Path) -> list[Path]:
     return paths
 
 
-def link_training_speech(data: Path, folder: Path) -> Path:
+def link_training_rows(data: Path, table: str, folder: Path, under: str = "") -> Path:
     folder.mkdir()
-    with (data / "speech.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            if row["split"] == "train" and row["speaker"].startswith("libri"):
-                (folder / Path(row["path"]).name).symlink_to((data / row["path"]).resolve())
+    with (data / f"{table}.csv").open(newline="") as file:
+        for number, row in enumerate(csv.DictReader(file)):
+            if row["split"] == "train" and under in row["path"]:
+                (folder / f"{number}_{Path(row['path']).name}").symlink_to((data / row["path"]).resolve())
     return folder
 
 
@@ -39,6 +41,12 @@ if __name__ == "__main__":
     data, output = Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else DEFAULT_HEAD_MODEL
     with TemporaryDirectory() as scratch:
         people = unpack_heads(data / "heads" / "cipic_45_heads.npz", Path(scratch))
-        speech = link_training_speech(data, Path(scratch, "speech"))
-        model = train_head([*sorted(data.glob("heads/*.sofa")), *people], speech, data / "noise", EFFORT)
+        model = train_head(
+            [*sorted(data.glob("heads/*.sofa")), *people],
+            link_training_rows(data, "speech", Path(scratch, "speech"), "librispeech"),
+            data / "noise",
+            EFFORT,
+            sounds_folder=link_training_rows(data, "sounds", Path(scratch, "sounds")),
+            from_scratch=True,
+        )
     replace(model, trained_on=TRAINED_ON).save(output, overwrite=True)

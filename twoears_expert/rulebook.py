@@ -17,9 +17,20 @@ from typing import Any, NamedTuple
 from twoears_expert.blackboard import Blackboard, Fact, FactType, Pattern
 from twoears_expert.blackboard.facts import tidy
 from twoears_expert.errors import LISTED, TwoEarsError, suggestion
-from twoears_expert.geometry import apart_deg, wrap_deg
+from twoears_expert.geometry import apart_deg, lateral_deg, wrap_deg
 
-__all__ = ["MATCH", "NOT", "TEST", "Actions", "apart_deg", "fact", "rule", "setting", "wrap_deg"]
+__all__ = [
+    "MATCH",
+    "NOT",
+    "TEST",
+    "Actions",
+    "apart_deg",
+    "fact",
+    "lateral_deg",
+    "rule",
+    "setting",
+    "wrap_deg",
+]
 
 PROLOG, RULES = "prolog", "rules"  # the producers of what is concluded, and of what rules commit
 FIRING = "fired"  # the fact that marks a rule's firing

@@ -1,193 +1,243 @@
-"""Tracks, each with the two directions that could be its source's, and the peaks that bear them out.
+"""Sharing glimpses among tracks, over all the positions that the head has had.
 
-Two ears cannot tell a direction from its front/back mirror, so a track starts with both. When the head
-turns, a peak stays with the true one. Recent peaks are shared out afresh whenever something changes, so
-an early mistake does not last. This module only counts that evidence.
+Recent glimpses stay open, and are shared out afresh whenever something changes, so an early mistake does not last.
+A track is credited only with sound that the others do not explain away. This module only counts that evidence.
 """
 
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
-from math import exp, inf
+from collections import deque
+from collections.abc import Sequence
+from math import exp, log
 from typing import NamedTuple
 
-from twoears_expert.geometry import apart_deg, wrap_deg
-from twoears_expert.memory.peaks import Peak, Peaks, blur
+import numpy as np
 
-UNCONTESTED_SHARE = 0.8
-STALE_VARIANCE = 9.0  # after a pause, a vague track may not claim whatever starts up anywhere near it
-HELD_GATE = 1.5
-LEAST_CLAIM_S = 0.01  # the standing of a track that has no sound of its own yet
+from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
+from twoears_expert.memory.glimpses import Glimpse, Match, Tuning, Window
+from twoears_expert.memory.tracks import Direction, Tally, Track
 
-Place = tuple[Peak, float, float, float]  # with its front and back directions, and their variance
-
-
-@dataclass(slots=True)
-class Tally:
-    """Seconds of sound that fit a direction."""
-
-    heard_s: float = 0.0
-    favoured_s: float = 0.0  # the part that the localiser gave to this side
-    apart_s: float = 0.0  # the part that did not fit the track's other direction
-    sole_s: float = 0.0  # the part of that which fitted no other track either
-
-    @property
-    def favour(self) -> float:
-        return self.favoured_s / self.heard_s if self.heard_s else 0.5
+OPEN_MEMORIES = 1.5  # for how many times memory_s a glimpse stays open
+SETTLING_S = 0.5  # they are settled this much at a time
+MOST_OPEN = 256
+DIARY_GLIMPSES = 600  # some twenty seconds' worth, for the directions of events
+TYPICAL_GLIMPSE_S = 0.04  # the amount of sound for which a glimpse's error is stated
+LEAST_STANDING_S = 0.02  # of a track that has no sound of its own yet
+SHARED_WORTH = 0.05  # of sound that fits a direction, but that another track explains as well
+SEEDS = 8  # of the glimpses that are least explained, from which to look for a stray sound
+BUSY_S, BUSY_FOR_S = 0.15, 1.0  # a track with less recent sound, or a longer pause, is in nobody's way
+WIDEST_SEARCH_DEG = 8.0  # in a pause, a moving track may not come to claim whatever starts up anywhere
 
 
-@dataclass(slots=True, eq=False)
-class Direction:
+class Stray(NamedTuple):
     azimuth_deg: float
-    variance: float  # square degrees
-    tally: Tally = field(default_factory=Tally)
-    past: Tally = field(default_factory=Tally)  # from peaks that have faded
-    anchor: tuple[float, float] = (0.0, inf)  # the azimuth and variance when the last of those did
-
-
-@dataclass(slots=True, eq=False)
-class Track:
-    directions: list[Direction]
-    first_s: float
-    last_s: float = 0.0
-    heard_s: float = 0.0
-    past_s: float = 0.0
-    own_s: float = 0.0  # of heard_s, what no other track could claim
-    shares: dict[Peak, float] = field(default_factory=dict)
-    fits: dict[Peak, list["Fit"]] = field(default_factory=dict)
-
-    @property
-    def recent_s(self) -> float:
-        return sum(share * peak.recent_s for peak, share in self.shares.items())
-
-
-class Fit(NamedTuple):
-    direction: Direction
-    azimuth_deg: float  # the peak's, on the direction's side
-    in_front: bool
-    variance: float
-    likelihood: float
+    mirror_deg: float
+    recent_s: float
+    glimpse: Glimpse  # the one that says most for it
 
 
 class Bearings:
-    def __init__(self, peaks: Peaks) -> None:
-        self.peaks = peaks
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning = tuning
+        self.time_s = 0.0
         self.tracks: dict[str, Track] = {}
+        self.open = Window(tuning)
+        self.explained = np.empty(0)  # each open glimpse's best fit to a track
+        self.stray: Stray | None = None
+        self.diary: deque[Glimpse] = deque(maxlen=DIARY_GLIMPSES)
+        self._head_deg = 0.0
 
     def follow(self, name: str, azimuth_deg: float, mirror_deg: float) -> None:
         """Start a track at these directions."""
-        variance = self.peaks.tuning.scatter_deg**2
-        directions = [Direction(azimuth_deg, variance), Direction(mirror_deg, variance)]
-        self.tracks[name] = Track(directions, self.peaks.time_s)
+        self.tracks[name] = Track(name, [Direction(azimuth_deg), Direction(mirror_deg)], self.time_s)
 
-    def rule_out(self, name: str, azimuth_deg: float) -> None:
-        directions = self.tracks[name].directions
-        directions.remove(min(directions, key=lambda one: apart_deg(one.azimuth_deg, azimuth_deg)))
-
-    def advance(self, time_s: float) -> None:
-        """What a faded peak has shown stays with the tracks that had it."""
-        for peak in self.peaks.advance(time_s):
-            for track in self.tracks.values():
-                if share := track.shares.pop(peak, 0):
-                    track.past_s += share * peak.heard_s
-                    for fit in track.fits[peak]:
-                        _count(fit.direction.past, track, peak, fit, share)
-                        fit.direction.anchor = fit.direction.azimuth_deg, fit.direction.variance
-
-    def strongest_stray(self) -> Peak | None:
-        """Of the sounding peaks that no track has or lies beside, the one with the most recent sound."""
-        tuning, tracks = self.peaks.tuning, self.tracks.values()
-        claimed = {peak for track in tracks for peak in track.shares}
-        known_deg = [direction.azimuth_deg for track in tracks for direction in track.directions]
-        for peak in sorted(self.peaks.live, key=lambda peak: -peak.recent_s):
-            if peak not in claimed and self.peaks.time_s - peak.last_s <= tuning.pause_s:
-                sides_deg, near_deg = (
-                    (peak.front_deg, peak.back_deg),
-                    tuning.same_place_deg * blur(peak.lateral_deg),
-                )
-                if all(apart_deg(side, known) > near_deg for side in sides_deg for known in known_deg):
-                    return peak
-        return None
+    def advance(self, time_s: float, glimpses: Sequence[Glimpse]) -> None:
+        """Let time pass, in which these were glimpsed."""
+        elapsed_s, self.time_s = time_s - self.time_s, time_s
+        self.open.add(glimpses)
+        self.diary += glimpses
+        self._head_deg = glimpses[-1].head_deg if glimpses else self._head_deg
+        fading = exp(-elapsed_s / self.tuning.memory_s)
+        for track in self.tracks.values():
+            track.recent_s *= fading
+            track.past_recent_s *= fading
+            for direction in track.directions:
+                if direction.mover:
+                    direction.mover.predict(elapsed_s, self._head_deg)
+        if self.stray:
+            self.stray = self.stray._replace(recent_s=self.stray.recent_s * fading)
 
     def share_out(self) -> None:
-        """Give each peak to the tracks that fit it, favouring those that other peaks bear out."""
-        places = [(peak, peak.front_deg, peak.back_deg, self.peaks.doubt(peak)) for peak in self.peaks.live]
-        totals: defaultdict[Peak, float] = defaultdict(float)
-        for track in self.tracks.values():
-            before, track.fits = track.fits, defaultdict(list)
-            for direction in track.directions:
-                held = {
-                    peak for peak, fits in before.items() if any(fit.direction is direction for fit in fits)
-                }
-                for peak, fit in self._best_fits(direction, places, held, track.last_s):
-                    track.fits[peak].append(fit)
-            track.shares = {peak: _claim(track, fits) for peak, fits in track.fits.items()}
-            for peak, claim in track.shares.items():
-                totals[peak] += claim
-        for track in self.tracks.values():
-            track.shares = {peak: claim / totals[peak] for peak, claim in track.shares.items()}
-            _take_stock(track)
+        window = self.open
+        age_s = self.time_s - window.time_s
+        fading = np.exp(age_s / -self.tuning.memory_s)
+        settled = self._due(age_s)
+        if self.tracks and window.glimpses:
+            settled = self._weigh(list(self.tracks.values()), fading, settled)
+        else:
+            self.explained = np.zeros(len(age_s))
+        self.stray = self._strongest_stray(fading)
+        if settled is not None:
+            window.keep(~settled)
+            self.explained = self.explained[~settled]
 
-    def _best_fits(
-        self, direction: Direction, places: list[Place], held: set[Peak], last_s: float
-    ) -> list[tuple[Peak, Fit]]:
-        """A source makes one peak in each pose of the head, and one that it `held` is let go less easily."""
-        fits, widest = [], self.peaks.tuning.gate**2
-        fresh_until_s = last_s + self.peaks.tuning.memory_s
-        for peak, front_deg, back_deg, variance in places:
-            to_front_deg = apart_deg(front_deg, direction.azimuth_deg)
-            to_back_deg = apart_deg(back_deg, direction.azimuth_deg)
-            doubt = (
-                direction.variance
-                if peak.first_s < fresh_until_s
-                else min(direction.variance, STALE_VARIANCE)
-            )
-            surprise = min(to_front_deg, to_back_deg) ** 2 / (variance + doubt)
-            if surprise <= widest or (peak in held and surprise <= HELD_GATE**2 * widest):
-                in_front, likelihood = to_front_deg <= to_back_deg, exp(-min(surprise, widest) / 2)
-                side_deg = front_deg if in_front else back_deg
-                fits.append((peak, Fit(direction, side_deg, in_front, variance, likelihood)))
-        best: list[tuple[Peak, Fit]] = []
-        for peak, fit in sorted(fits, key=lambda pair: -pair[1].likelihood * pair[0].recent_s ** 0.5):
-            if not any(peak.shares_pose_with(taken.head_deg) for taken, _ in best):
-                best.append((peak, fit))
-        return best
+    def _due(self, age_s: np.ndarray) -> np.ndarray | None:
+        """Which glimpses have been open for long enough, if it is time to settle some."""
+        open_s = OPEN_MEMORIES * self.tuning.memory_s
+        if len(age_s) > MOST_OPEN:
+            return age_s >= age_s[MOST_OPEN // 4]
+        return age_s > open_s if len(age_s) and age_s[0] > open_s + SETTLING_S else None
 
+    def _weigh(
+        self, tracks: list[Track], fading: np.ndarray, settled: np.ndarray | None
+    ) -> np.ndarray | None:
+        """Returns which glimpses are settled now: those given, and all that moving tracks have taken."""
+        window, count = self.open, len(tracks)
+        # The better direction of every track, then the other one, or the same again where only one is left.
+        directions = [track.directions[side] for side in (0, -1) for track in tracks]
+        moving = [track.is_moving for track in tracks]
+        match = self._match(directions, any(moving))
+        fit = match.fit.reshape(2, count, -1)
 
-def _claim(track: Track, fits: list[Fit]) -> float:
-    standing_s = [LEAST_CLAIM_S + direction.tally.sole_s for direction in track.directions]
-    belief = sum(fit.likelihood * (LEAST_CLAIM_S + fit.direction.tally.sole_s) for fit in fits) / sum(
-        standing_s
-    )
-    return belief * (LEAST_CLAIM_S + track.own_s)
+        rivals = _best_of_the_others(fit[0])
+        needed_s = window.credit_s(fit - rivals)
+        order = np.argsort(-(needed_s[0] @ fading) - [track.past_recent_s for track in tracks])
+        own_s = np.empty_like(rivals)
+        own_s[order] = window.credit_s(np.diff(np.maximum.accumulate(fit[0, order]), axis=0, prepend=0))
+        self.explained = fit[0].max(axis=0)
 
+        standing = np.array([[log(LEAST_STANDING_S + track.recent_s) / 2] for track in tracks])
+        claims = np.where(fit > 0, fit + standing, -np.inf)
+        owns = claims > _best_of_the_others(claims[0], -np.inf)
+        names = [track.name for track in tracks]
+        for glimpse, place, fits in zip(
+            window.glimpses, claims[0].argmax(axis=0).tolist(), self.explained.tolist(), strict=True
+        ):
+            glimpse.owner = names[place] if fits else None
 
-def _take_stock(track: Track) -> None:
-    track.heard_s = track.own_s = track.past_s
-    for direction in track.directions:
-        direction.tally = replace(direction.past)
-    views: defaultdict[Direction, list[tuple[float, float]]] = defaultdict(list)
-    for peak, share in track.shares.items():
-        track.heard_s += share * peak.heard_s
-        track.own_s += peak.heard_s * (share == 1)
-        if share > 0.3:
-            track.first_s, track.last_s = min(track.first_s, peak.first_s), max(track.last_s, peak.last_s)
-        for fit in track.fits[peak]:
-            _count(fit.direction.tally, track, peak, fit, share)
-            views[fit.direction].append((fit.azimuth_deg, fit.variance / share**2))
-    for direction, seen in views.items():
-        seen.append(direction.anchor)
-        weight = sum(1 / variance for _, variance in seen)
-        shift_deg = sum(
-            wrap_deg(azimuth_deg - direction.azimuth_deg) / variance for azimuth_deg, variance in seen
+        say = (owns * window.heard_s * window.say * fit).reshape(2 * count, -1)
+        fitting_s = (needed_s + SHARED_WORTH * (window.credit_s(fit) - needed_s)).reshape(2 * count, -1)
+        parts = np.array(
+            [
+                fitting_s,
+                fitting_s * np.where(match.in_front, window.front_share, 1 - window.front_share),
+                window.credit_s(fit - np.maximum(rivals, fit[::-1])).reshape(2 * count, -1),
+                say,
+                say * match.offset_deg,
+                say * window.variance,
+            ]
         )
-        direction.azimuth_deg = wrap_deg(direction.azimuth_deg + shift_deg / weight)
-        direction.variance = min(variance for _, variance in seen)
+        sounded_s = (own_s > self.tuning.faint_glimpse_s) * window.time_s
+        if any(moving):
+            busy = [[track.recent_s > BUSY_S and track.last_s > self.time_s - BUSY_FOR_S] for track in tracks]
+            self._steer(tracks, match, window.credit_s(fit - _best_of_the_others(fit[0] * busy)))
+            taken = owns[:, moving].any(axis=(0, 1))
+            settled = taken if settled is None else settled | taken
+        if settled is not None:
+            self._settle(tracks, directions, parts @ settled, own_s * settled, fading, sounded_s * settled)
+            parts, own_s = parts * ~settled, own_s * ~settled
+
+        tallies = dict(zip(directions, parts.sum(axis=2).T.tolist(), strict=True))
+        for direction, recent in tallies.items():
+            direction.take_stock(Tally(*recent))
+        for track, heard_s, recent_s, last_s in zip(
+            tracks,
+            own_s.sum(axis=1).tolist(),
+            (own_s @ fading).tolist(),
+            sounded_s.max(axis=1).tolist(),
+            strict=True,
+        ):
+            track.heard_s, track.recent_s = track.past_s + heard_s, track.past_recent_s + recent_s
+            track.last_s = max(track.past_last_s, last_s)
+            track.directions.sort(key=lambda direction: -direction.tally.heard_s)
+        for track, times_s in zip(tracks, sounded_s, strict=True):
+            if track.first_s > self.time_s and track.last_s:
+                track.first_s = float(times_s[times_s > 0].min(initial=track.last_s))
+        return settled
+
+    def _match(self, directions: list[Direction], any_moving: bool) -> Match:
+        if not any_moving:
+            return self.open.match(np.array([[direction.azimuth_deg] for direction in directions]))
+        places = [
+            (one.mover.azimuth_deg, min(one.mover.variance, WIDEST_SEARCH_DEG**2), self.time_s)
+            if one.mover
+            else (one.azimuth_deg, 0, 0)
+            for one in directions
+        ]
+        azimuths_deg, variances, since_s = np.array(places).T[..., None]
+        match = self.open.match(azimuths_deg, variances)
+        # A vague claim is worth less than a sharp one, and a moving track has none on earlier glimpses.
+        fit = np.maximum(match.fit - np.log1p(variances / self.open.variance) / 2, 0)
+        return match._replace(fit=fit * (self.open.time_s >= since_s))
+
+    def _steer(self, tracks: list[Track], match: Match, needed_s: np.ndarray) -> None:
+        """Where another track explains a glimpse as well, a moving one coasts, and so gets across."""
+        precision = needed_s / (self.open.variance * TYPICAL_GLIMPSE_S)
+        offset_deg = match.offset_deg.reshape(precision.shape)
+        for place, track in enumerate(tracks):
+            for side, direction in enumerate(track.directions):
+                if direction.mover and (total := precision[side, place].sum()) > 0:
+                    shift_deg = precision[side, place] @ offset_deg[side, place] / total
+                    direction.mover.update(direction.mover.azimuth_deg + shift_deg, 1 / total)
+                    direction.azimuth_deg = direction.mover.azimuth_deg
+            if track.is_moving and precision[0, place].any():
+                track.trail.append((self.time_s, track.directions[0].azimuth_deg))
+
+    def _settle(
+        self,
+        tracks: list[Track],
+        directions: list[Direction],
+        sums: np.ndarray,
+        own_s: np.ndarray,
+        fading: np.ndarray,
+        sounded_s: np.ndarray,
+    ) -> None:
+        for direction, tally in dict(zip(directions, map(Tally._make, sums.T.tolist()), strict=True)).items():
+            # The more it is heard, the further it may have wandered from where it was heard before.
+            direction.loosen(exp(-tally.heard_s * self.tuning.wander_deg / self.tuning.scatter_deg / 4))
+            direction.past = direction.past.plus(tally)
+        for track, heard_s, times_s in zip(tracks, own_s, sounded_s, strict=True):
+            track.past_s += float(heard_s.sum())
+            track.past_recent_s += float(heard_s @ fading)
+            track.past_last_s = max(track.past_last_s, float(times_s.max()))
+
+    def _strongest_stray(self, fading: np.ndarray) -> Stray | None:
+        """The direction that would explain the most of what no track does."""
+        window, tuning = self.open, self.tuning
+        unexplained_s = window.credit_s(tuning.gate**2 / 2 - self.explained) * fading
+        if unexplained_s.sum() < 2 * tuning.faint_glimpse_s:
+            return None
+        seeds = [window.glimpses[place] for place in np.argsort(-unexplained_s)[:SEEDS]]
+        places_deg = [side_deg for seed in seeds for side_deg in (seed.front_deg, seed.back_deg)]
+        match = window.match(np.array(places_deg)[:, None])
+        own_s = window.credit_s(match.fit - self.explained)
+        recent_s = own_s @ fading
+        merit_s = recent_s + SHARED_WORTH / 2 * (window.credit_s(match.fit) @ fading)
+        for place in np.argsort(-merit_s.round(6), kind="stable").tolist():
+            if recent_s[place] < max(recent_s.max() / 2, tuning.faint_glimpse_s):
+                continue
+            say = own_s[place] * window.say
+            azimuth_deg = wrap_deg(places_deg[place] + float(say @ match.offset_deg[place] / say.sum()))
+            if self._stands_apart(azimuth_deg, float(say @ match.fit[place])):
+                best = window.glimpses[say.argmax()]
+                return Stray(
+                    azimuth_deg, mirror_deg(azimuth_deg, best.head_deg), float(recent_s[place]), best
+                )
+        return None
+
+    def _stands_apart(self, azimuth_deg: float, say: float) -> bool:
+        """A track that sits between two sources would give way to the other one."""
+        for track in self.tracks.values():
+            direction = track.directions[0]
+            giving_way = 1 + min(say / direction.tally.say, 1) if direction.tally.say else 1
+            if track.is_moving:  # its filter may lag a little
+                giving_way = 0.5
+            if apart_deg(azimuth_deg, direction.azimuth_deg) * giving_way <= self.tuning.same_place_deg:
+                return False
+        return True
 
 
-def _count(tally: Tally, track: Track, peak: Peak, fit: Fit, share: float) -> None:
-    heard_s = share * peak.heard_s
-    tally.heard_s += heard_s
-    tally.favoured_s += share * (peak.front_s if fit.in_front else peak.heard_s - peak.front_s)
-    if len(track.fits[peak]) < len(track.directions):
-        tally.apart_s += heard_s
-        tally.sole_s += heard_s * (share > UNCONTESTED_SHARE)
+def _best_of_the_others(values: np.ndarray, least: float = 0.0) -> np.ndarray:
+    """For each row, the highest of the other rows."""
+    if len(values) == 1:
+        return np.full_like(values, least)
+    second, first = np.sort(values, axis=0)[-2:]
+    return np.where(values == first, second, first)

@@ -1,5 +1,6 @@
 """Posts glimpses of direction, in the world frame (report 3.3.4)."""
 
+from functools import cached_property
 from itertools import pairwise
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
@@ -17,7 +18,11 @@ class LocaliserSource(KnowledgeSource):
     def __init__(self, model: HeadModel, fingerprint: str) -> None:
         self.requests = {**model.requests, HEAD_DEG: HEAD_DEG}
         self.fingerprint = fingerprint
-        self._localiser = Localiser(model)
+        self._model = model
+
+    @cached_property
+    def _localiser(self) -> Localiser:
+        return Localiser(self._model, use_network=self.setting("localiser") == "network")
 
     def execute(self, trigger: Trigger) -> None:
         cues = self.features()

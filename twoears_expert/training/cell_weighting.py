@@ -12,6 +12,7 @@ import numpy as np
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.traits import TRAITS
 from twoears_expert.hearing.where.weighting import CellWeighting
+from twoears_expert.training.adam import descend
 
 UNITS = 24
 BATCH_FRAMES = 128
@@ -34,20 +35,15 @@ def fit_weighting(
     rng: np.random.Generator,
     report: Callable[[float], None],
 ) -> CellWeighting:
-    """Adam (Kingma and Ba 2015), with a learning rate that falls to zero."""
     weighting = untrained_weighting(rng)
-    means = [np.zeros_like(values) for values in weighting]
-    squares = [np.zeros_like(values) for values in weighting]
-    for step in range(1, steps + 1):
+
+    def batch_gradient() -> list[np.ndarray]:
         chosen = rng.integers(len(frames.payoffs), size=BATCH_FRAMES)
         itd_s, ild_db, traits, payoffs = (values[chosen] for values in frames)
         slopes = gradient(weighting, traits.swapaxes(0, 1), mixtures.log_ratios(itd_s, ild_db), payoffs)
-        rate = LEARNING_RATE * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for values, slope, mean, square in zip(weighting, slopes, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            values += rate * mean / (np.sqrt(square) + 1e-8)
-        report(step / steps)
+        return [-slope for slope in slopes]
+
+    descend(weighting, batch_gradient, steps, LEARNING_RATE, 0, report)
     return weighting
 
 

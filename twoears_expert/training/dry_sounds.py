@@ -20,6 +20,7 @@ class Recordings(NamedTuple):
 
     speech: Sequence[np.ndarray] = ()
     ambience: Sequence[np.ndarray] = ()
+    others: Sequence[np.ndarray] = ()
 
 
 class DrySounds:
@@ -33,6 +34,12 @@ class DrySounds:
         if self._recordings.speech:
             return self._excerpts(self._recordings.speech, 1, samples)[0]
         return self._in_bursts(samples, self._syllable, length_s=(0.06, 0.3), pause_s=0.04)
+
+    def other(self, samples: int) -> np.ndarray:
+        """Any sound but speech."""
+        if self._recordings.others and self._rng.random() < 0.5:
+            return self._excerpts(self._recordings.others, 1, samples)[0]
+        return (self.noise, self.knocks, self.ringing)[self._rng.integers(3)](samples)
 
     def ambiences(self, count: int, samples: int) -> list[np.ndarray]:
         """Unrelated stretches of one background."""

@@ -1,29 +1,37 @@
-"""Training a localiser: first a mixture per band and direction, then the weighting of cells."""
+"""Training a localiser: a mixture per band and direction, the weighting of cells, and the network."""
 
 import math
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
+from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.geometry import apart_deg, lateral_deg
 from twoears_expert.hearing.where.cues import BANDS, band_power
-from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, HeadModel
+from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, DEFAULT_HEAD_MODEL, HeadModel
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.traits import TraitTracker
 from twoears_expert.training.cell_weighting import Frames, fit_weighting
+from twoears_expert.training.direction_network import Examples, examples_from, fit_network, untrained_network
 from twoears_expert.training.dry_sounds import Recordings, read_recordings
 from twoears_expert.training.head_grid import read_training_heads
-from twoears_expert.training.head_scenes import Scene, SceneMaker
+from twoears_expert.training.head_scenes import LEAST_VENUES, Scene, SceneMaker
+from twoears_expert.workers import THIS_PROCESS, Workers
 
 # For each unit of effort.
 SCENES_PER_DIRECTION = 12
-MIXED_SCENES = 400
-WEIGHTING_STEPS = 1000
+ROUNDS, MIXED_SCENES = 2, 400  # in each round
+WEIGHTING_STEPS, NETWORK_STEPS = 1000, 1000
+MOST_MIXTURE_EFFORT = 8  # they gain nothing from more
+
+NETWORK_RATE = 0.003
 
 COMPONENTS = 8
 EM_ITERATIONS = 12
@@ -39,6 +47,7 @@ LEAST_PAYOFF = 0.002
 SOUNDING_SHARE = 0.1
 
 Report = Callable[[str, float], None]
+Columns = TypeVar("Columns", Frames, Examples)
 
 
 def train_head(
@@ -48,33 +57,57 @@ def train_head(
     effort: int = 1,
     seed: int = 0,
     report: Report = lambda stage, share_done: None,
+    sounds_folder: Path | None = None,
+    from_scratch: bool = False,
+    workers: Workers = THIS_PROCESS,
 ) -> HeadModel:
-    """A model of one head, or of heads in general if several are given."""
+    """A model of one head, or of heads in general if several are given.
+
+    The network starts from the shipped one, unless `from_scratch`, which takes an effort of 20 or more.
+    """
     heads = read_training_heads(head_paths)
-    recordings = Recordings(
-        speech=read_recordings(speech_folder) if speech_folder else (),
-        ambience=read_recordings(ambience_folder) if ambience_folder else (),
-    )
+    folders = speech_folder, ambience_folder, sounds_folder
+    recordings = Recordings(*(read_recordings(folder) if folder else () for folder in folders))
     rng = np.random.default_rng(seed)
-    scenes = SceneMaker(heads, recordings, rng)
-    scenes_per_head = math.ceil(SCENES_PER_DIRECTION * effort / len(heads))
+
+    def stage(name: str, start: float, end: float) -> Callable[[float], None]:
+        return lambda share: report(name, start + share * (end - start))
+
+    mixture_effort = min(effort, MOST_MIXTURE_EFFORT)
+    scenes_per_head = math.ceil(SCENES_PER_DIRECTION * mixture_effort / len(heads))
     with threadpool_limits(1):  # the matrices are too small for threads to pay
-        mixtures = _fit_mixtures(scenes, scenes_per_head * len(heads), seed, report)
-        frames = _mixed_frames(scenes, effort, report)
+        scenes = SceneMaker(heads, recordings, rng)
+        mixtures = _fit_mixtures(
+            scenes, scenes_per_head * len(heads), seed, stage("Learning directions", 0, 0.4)
+        )
+        plans = [(one, place < mixture_effort) for place, one in enumerate(rng.spawn(ROUNDS * effort))]
+        rounds = workers.map(
+            partial(_hear_round, heads, recordings), plans, stage("Listening to mixtures", 0.4, 0.7)
+        )
+        frames = _joined([frames for frames, _ in rounds if frames])
         weighting = fit_weighting(
             mixtures,
             frames,
-            WEIGHTING_STEPS * effort,
+            WEIGHTING_STEPS * mixture_effort,
             rng,
-            lambda share: report("Learning which cues to trust", 0.9 + 0.1 * share),
+            stage("Learning which cues to trust", 0.7, 0.8),
         )
-    return HeadModel(mixtures, weighting, trained_on=", ".join(Path(path).name for path in head_paths))
+        start = None if from_scratch else HeadModel.load(DEFAULT_HEAD_MODEL).network
+        network = fit_network(
+            start or untrained_network(rng),
+            _joined([examples for _, examples in rounds]),
+            NETWORK_STEPS * effort,
+            NETWORK_RATE,
+            rng,
+            stage("Training the network", 0.8, 1),
+        )
+    return HeadModel(mixtures, weighting, ", ".join(Path(path).name for path in head_paths), network)
 
 
-def _fit_mixtures(scenes: SceneMaker, count: int, seed: int, report: Report) -> CueMixtures:
+def _fit_mixtures(scenes: SceneMaker, count: int, seed: int, report: Callable[[float], None]) -> CueMixtures:
     classes = []
     for done, azimuth_deg in enumerate(AZIMUTHS_DEG.tolist()):
-        report("Learning directions", 0.7 * done / len(AZIMUTHS_DEG))
+        report(done / len(AZIMUTHS_DEG))
         cells = _direct_cells([scenes.lone_talker(azimuth_deg) for _ in range(count)])
         classes.append(fit_bands(cells, seed))
     classes.append(fit_bands(_cells([scenes.diffuse_noise() for _ in range(2 * count)]), seed))
@@ -112,15 +145,26 @@ def _direct_cells(scenes: list[Scene]) -> np.ndarray:
     return np.take_along_axis(_cells(scenes), most_direct[..., None], axis=0)
 
 
-def _mixed_frames(scenes: SceneMaker, effort: int, report: Report) -> Frames:
-    count = MIXED_SCENES * effort
-    parts = []
-    for done in range(count):
-        report("Listening to mixtures", 0.7 + 0.2 * done / count)
-        scene = scenes.anything()
-        traits = TraitTracker().describe(scene.cues).swapaxes(0, 1)
-        parts.append(Frames(scene.cues["itd"], scene.cues["ild"], traits, payoffs(scene)))
-    return Frames(*(np.concatenate(values) for values in zip(*parts, strict=True)))
+def _hear_round(
+    heads: list[HeadResponses], recordings: Recordings, plan: tuple[np.random.Generator, bool]
+) -> tuple[Frames | None, Examples]:
+    """Mixed scenes in new venues: as examples for the network and, if planned, as frames for the weighting."""
+    rng, with_frames = plan
+    some = [heads[place] for place in rng.permutation(len(heads))[:LEAST_VENUES]]
+    maker = SceneMaker(some, recordings, rng, vary=len(heads) > 1)
+    scenes = [maker.anything() for _ in range(MIXED_SCENES)]
+    return _joined(list(map(_frames, scenes))) if with_frames else None, _joined(
+        list(map(examples_from, scenes))
+    )
+
+
+def _frames(scene: Scene) -> Frames:
+    traits = TraitTracker().describe(scene.cues).swapaxes(0, 1)
+    return Frames(scene.cues["itd"], scene.cues["ild"], traits, payoffs(scene))
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    return parts[0]._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def payoffs(scene: Scene) -> np.ndarray:

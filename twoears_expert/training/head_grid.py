@@ -1,26 +1,28 @@
-"""Bringing measured heads onto the localiser's grid of directions."""
+"""Bringing measured heads onto a fine grid of directions."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.signal import resample_poly
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.head_responses import WIDEST_GAP_DEG, HeadResponses
 from twoears_expert.formats.sofa import read_head
 from twoears_expert.geometry import mirror_deg
 from twoears_expert.hearing.where.cues import SAMPLE_RATE
-from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
 
+GRID_DEG = np.arange(-179, 181)
 MARGIN = 16  # taps on each side, for responses to be shifted into
 MOST_TAPS = 256  # 16 ms holds all that a head and torso do to a sound
+SIZE_RANGE = 0.05
 UPSAMPLING = 16
 TIMING_CORNER_HZ = 1500  # timing is judged below this, where the shapes of the ears matter little
 
 
 def read_training_heads(paths: Sequence[Path]) -> list[HeadResponses]:
-    """Each head at AZIMUTHS_DEG. One head keeps its quirks; several stand for heads in general."""
+    """Each head at GRID_DEG. One head keeps its quirks; several stand for heads in general."""
     heads = [interpolated(_whole_circle(_trimmed(read_head(path, SAMPLE_RATE)), path)) for path in paths]
     if len(heads) == 1:
         return heads
@@ -36,7 +38,7 @@ def interpolated(head: HeadResponses) -> HeadResponses:
 
     def on_grid(values: np.ndarray) -> np.ndarray:
         closed_deg = np.append(head.azimuth_deg, head.azimuth_deg[0] + 360)
-        return CubicSpline(closed_deg, np.concatenate([values, values[:1]]), bc_type="periodic")(AZIMUTHS_DEG)
+        return CubicSpline(closed_deg, np.concatenate([values, values[:1]]), bc_type="periodic")(GRID_DEG)
 
     return _from_spectra(_delayed(on_grid(shapes), on_grid(delays)))
 
@@ -47,6 +49,16 @@ def centred(head: HeadResponses) -> HeadResponses:
     left_lag = _lag_samples(spectra[:, 0], spectra[:, 1])
     skew = (left_lag + left_lag[head.nearest_index(-head.azimuth_deg)]) / 2
     return _from_spectra(_delayed(spectra, skew[:, None] * [-0.5, 0.5]))
+
+
+def varied(head: HeadResponses, rng: np.random.Generator) -> HeadResponses:
+    """A little larger or smaller, and with microphones that differ a little."""
+    ir = resample_poly(head.ir, round(100 * rng.uniform(1 - SIZE_RANGE, 1 + SIZE_RANGE)), 100, axis=-1)
+    spectra = np.fft.rfft(ir, ir.shape[-1] + ir.shape[-1] % 2)
+    octaves = np.log2(np.maximum(_cycles_per_sample(spectra) * SAMPLE_RATE / 100, 1))
+    knots_db = rng.normal(0, 0.5, (2, 1)) + rng.normal(0, np.linspace(0.3, 1.2, 8), (2, 8))
+    gains_db = np.array([np.interp(octaves, np.linspace(0, 6.4, 8), ear_db) for ear_db in knots_db])
+    return _from_spectra(spectra * 10 ** (gains_db / 20))
 
 
 def _trimmed(head: HeadResponses) -> HeadResponses:
@@ -68,7 +80,7 @@ def _whole_circle(head: HeadResponses, path: Path) -> HeadResponses:
     order = azimuth_deg.argsort()
     whole = HeadResponses(azimuth_deg[order], np.concatenate([head.ir, head.ir[needed]])[order], SAMPLE_RATE)
     if not whole.covers_circle:
-        missing_deg = min(AZIMUTHS_DEG[~whole.covers(AZIMUTHS_DEG)], key=abs)
+        missing_deg = min(GRID_DEG[~whole.covers(GRID_DEG)], key=abs)
         raise TwoEarsError(
             f"{path} has no measurement near {missing_deg}°, nor near its front/back mirror. Training needs "
             f"one at least every {WIDEST_GAP_DEG:g}° from one ear round to the other."
@@ -86,7 +98,7 @@ def _padded(ir: np.ndarray) -> np.ndarray:
 
 
 def _from_spectra(spectra: np.ndarray) -> HeadResponses:
-    return HeadResponses(AZIMUTHS_DEG.astype(float), np.fft.irfft(spectra).astype(np.float32), SAMPLE_RATE)
+    return HeadResponses(GRID_DEG.astype(float), np.fft.irfft(spectra).astype(np.float32), SAMPLE_RATE)
 
 
 def _cycles_per_sample(spectra: np.ndarray) -> np.ndarray:

@@ -9,13 +9,17 @@ from scipy.signal import fftconvolve
 
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.frontend import FrontEnd
+from twoears_expert.geometry import wrap_deg
 from twoears_expert.hearing.where.cues import REQUESTS, SAMPLE_RATE, Cues, band_power
-from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
 from twoears_expert.training.dry_sounds import DrySounds, Recordings
+from twoears_expert.training.head_grid import GRID_DEG, varied
 from twoears_expert.world.diffuse import diffuse_noise
 from twoears_expert.world.room import Room
 
 SCENE_SAMPLES = SAMPLE_RATE
+MOST_SOURCES = 3
+OTHER_SOUND_SHARE = 0.24
+NEIGHBOUR_SHARE = 0.25
 FREE_FIELD_SHARE = 0.2
 LEAST_VENUES = 50
 # Lowest and highest.
@@ -46,12 +50,17 @@ class SceneMaker:
     """Draws short scenes, each around one of the heads."""
 
     def __init__(
-        self, heads: Sequence[HeadResponses], recordings: Recordings, rng: np.random.Generator
+        self,
+        heads: Sequence[HeadResponses],
+        recordings: Recordings,
+        rng: np.random.Generator,
+        vary: bool = False,
     ) -> None:
         self._rng = rng
         self._dry = DrySounds(recordings, rng)
         # In turn, so that every direction is learnt from much the same heads.
-        self._rota = cycle(map(self._new_venue, list(heads) * max(1, LEAST_VENUES // len(heads))))
+        rota = list(heads) * max(1, LEAST_VENUES // len(heads))
+        self._rota = cycle(self._new_venue(varied(head, rng) if vary else head) for head in rota)
 
     def lone_talker(self, azimuth_deg: float) -> Scene:
         venue = self._next_venue()
@@ -65,10 +74,13 @@ class SceneMaker:
     def anything(self) -> Scene:
         """Up to three sounds of any kind, over a background that may be all there is."""
         venue = self._next_venue()
-        count = self._rng.choice(4, p=[0.3, 0.25, 0.2, 0.25])
-        sounds = [(self._any_sound() * self._gain(-4, 4), self._any_azimuth()) for _ in range(count)]
-        background = self._diffuse_noise(venue) if self._rng.random() < 0.2 else self._scattered_noise(venue)
-        is_quiet = count and self._rng.random() < 0.5
+        azimuths_deg: list[float] = []
+        for _ in range(self._rng.choice(MOST_SOURCES + 1, p=[0.18, 0.2, 0.22, 0.4])):
+            azimuths_deg.append(self._any_azimuth(beside_deg=azimuths_deg))
+        sounds = [(self._any_sound() * self._gain(-5, 5), azimuth_deg) for azimuth_deg in azimuths_deg]
+        is_quiet = sounds and self._rng.random() < 0.55
+        is_diffuse = self._rng.random() < (0.8 if is_quiet else 0.2)
+        background = self._diffuse_noise(venue) if is_diffuse else self._scattered_noise(venue)
         return self._mix(
             venue, sounds, background * (self._gain(-100, -30) if is_quiet else self._gain(-30, -5))
         )
@@ -119,11 +131,17 @@ class SceneMaker:
         return venue.room.response(venue.head, azimuth_deg, venue.tail, venue.distance_m)
 
     def _any_sound(self) -> np.ndarray:
-        kinds = (self._dry.talker, self._dry.noise, self._dry.knocks, self._dry.ringing)
-        return kinds[self._rng.choice(len(kinds), p=[0.73, 0.09, 0.09, 0.09])](SCENE_SAMPLES)
+        if (draw := self._rng.random()) < OTHER_SOUND_SHARE:
+            return self._dry.other(SCENE_SAMPLES)
+        talker = self._dry.talker(SCENE_SAMPLES)
+        return self._dry.coloured(talker) if draw > 0.9 else talker
 
-    def _any_azimuth(self) -> float:
-        return float(self._rng.choice(AZIMUTHS_DEG))
+    def _any_azimuth(self, beside_deg: Sequence[float] = ()) -> float:
+        """Sources that lie close together are the hardest, so they get more than their share."""
+        if beside_deg and self._rng.random() < NEIGHBOUR_SHARE:
+            gap_deg = int(self._rng.choice([-1, 1]) * self._rng.integers(7, 20))
+            return wrap_deg(float(self._rng.choice(beside_deg)) + gap_deg)
+        return float(self._rng.choice(GRID_DEG))
 
     def _gain(self, lowest_db: float, highest_db: float) -> float:
         return 10 ** (self._rng.uniform(lowest_db, highest_db) / 20)

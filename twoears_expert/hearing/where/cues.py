@@ -3,6 +3,7 @@
 import numpy as np
 
 from twoears_expert.frontend import Request
+from twoears_expert.frontend.filterbank import Bands
 
 SAMPLE_RATE = 16000
 HOP_S = 0.01
@@ -12,6 +13,7 @@ REQUESTS = {
     name: Request(name, channels=BANDS, low_hz=80, high_hz=8000, hair_cell="halfwave")
     for name in ("itd", "ild", "ic", "ratemap")
 }
+CENTRES_HZ = Bands(SAMPLE_RATE, BANDS, 80, 8000, REQUESTS["itd"].bandwidth_erb).centres_hz()
 
 Cues = dict[str, np.ndarray]
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from twoears_expert.formats.model_file import read_model, write_model
+from twoears_expert.formats.model_file import ModelFile, read_model, write_model
 from twoears_expert.frontend import Request
 from twoears_expert.hearing.where.cues import BANDS, REQUESTS
 from twoears_expert.hearing.where.mixtures import CueMixtures
+from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork
 from twoears_expert.hearing.where.traits import TRAITS
 from twoears_expert.hearing.where.weighting import CellWeighting
 
@@ -21,11 +22,12 @@ AZIMUTHS_DEG = np.arange(STEP_DEG - 180, 180 + STEP_DEG, STEP_DEG)
 
 @dataclass(frozen=True, eq=False)
 class HeadModel:
-    """Cue mixtures for each of AZIMUTHS_DEG, and how far to trust each cell. Localisers can share one."""
+    """Cue mixtures for each of AZIMUTHS_DEG, how far to trust each cell, and a network. It can be shared."""
 
     mixtures: CueMixtures
     weighting: CellWeighting
     trained_on: str
+    network: DirectionNetwork | None = None
 
     @property
     def requests(self) -> dict[str, Request]:
@@ -56,7 +58,12 @@ class HeadModel:
             floats("output_weights", 2, units),
             floats("output_biases", 2, 1),
         )
-        return cls(mixtures, weighting, file.text("trained_on"))
+        return cls(
+            mixtures,
+            weighting,
+            file.text("trained_on"),
+            _network(file) if "band_weights" in file.arrays else None,
+        )
 
     def save(self, path: Path, overwrite: bool = False) -> None:
         arrays = {
@@ -67,4 +74,16 @@ class HeadModel:
             "mixture_deviations": self.mixtures.deviations.astype(np.float16),
             **self.weighting._asdict(),
         }
+        if self.network:
+            arrays |= {name: values.astype(np.float16) for name, values in self.network._asdict().items()}
         write_model(Path(path), KIND, FORMAT_VERSION, arrays, overwrite)
+
+
+def _network(file: ModelFile) -> DirectionNetwork:
+    arrays = [file.numbers("band_weights", BANDS, None, len(INPUTS))]
+    below = BANDS * arrays[0].shape[1]
+    for layer, units in [("first", None), ("second", None), ("last", len(NETWORK_AZIMUTHS_DEG) + 1)]:
+        weights = file.numbers(f"{layer}_weights", units, below)
+        below = len(weights)
+        arrays += [weights, file.numbers(f"{layer}_biases", below, 1)]
+    return DirectionNetwork(*(values.astype(np.float32) for values in arrays))

@@ -1,24 +1,25 @@
 """From a tick's binaural cues to glimpses of direction."""
 
-from operator import attrgetter
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from twoears_expert.geometry import lateral_deg
 from twoears_expert.hearing.where.cues import HOP_S, Cues, audible_frames
-from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, STEP_DEG, HeadModel
+from twoears_expert.hearing.where.head_model import STEP_DEG, HeadModel
+from twoears_expert.hearing.where.network import NETWORK_STEP_DEG, InputTracker
 from twoears_expert.hearing.where.traits import TraitTracker
 
+PEAKS_PER_FRAME = 2
+PEAK_REACH_DEG = 5.0  # straight ahead; to the side, peaks are up to 1 / BROADSIDE_COSINE times as wide
+BROADSIDE_COSINE = 0.4
+LEAST_PEAK = 0.1  # of a frame
+JOIN_DEG = 4.0  # peaks of one tick that lie this close are one glimpse
 MOST_GLIMPSES = 4
-LEAST_PEAK_S = 0.0005  # a twentieth of a frame
-FOOT_S = 0.00001  # where a peak's slopes end
+LEAST_GLIMPSE_S = 0.002
 
 LATERALS_DEG = np.arange(-90, 90 + STEP_DEG, STEP_DEG)
-_FOLD = lateral_deg(AZIMUTHS_DEG)[:, None] == LATERALS_DEG
-_IN_FRONT = (1 + np.sign(90 - abs(AZIMUTHS_DEG)))[:, None] / 2  # the ears' own axis counts half
-# Turns posteriors summed over frames into seconds by lateral angle: all of them, and those from the front.
-_SECONDS_BY_LATERAL = HOP_S * np.array([_FOLD, _FOLD * _IN_FRONT], np.float32)
 
 
 class Glimpse(NamedTuple):
@@ -30,47 +31,68 @@ class Glimpse(NamedTuple):
 
 
 class Localiser:
-    """Follows one stream of cues."""
+    """Follows one stream of cues, with the model's network or else with its mixtures."""
 
-    def __init__(self, model: HeadModel) -> None:
+    def __init__(self, model: HeadModel, use_network: bool = True) -> None:
         self._model = model
-        self._traits = TraitTracker()
+        self._network = model.network if use_network else None
+        self._cells = InputTracker() if self._network else TraitTracker()
+        self.step_deg = NETWORK_STEP_DEG if self._network else STEP_DEG
 
     def posterior(self, cues: Cues) -> np.ndarray:
-        """The probability of each of AZIMUTHS_DEG in each new frame. The rest is "no direction"."""
+        """By new frame, the share of each azimuth in steps of `step_deg` up to 180. The rest has no direction."""
         if not len(cues["itd"]):
-            return np.empty((0, len(AZIMUTHS_DEG)), np.float32)
-        log_ratios = self._model.mixtures.log_ratios(cues["itd"], cues["ild"])
-        judgement = self._model.weighting.judge(self._traits.describe(cues), log_ratios)
-        return judgement.posterior[:, :-1] * audible_frames(cues)[:, None]
+            return np.empty((0, round(360 / self.step_deg)), np.float32)
+        described = self._cells.describe(cues)
+        if self._network:
+            shares = self._network.activity(described)[-1].T
+        else:
+            log_ratios = self._model.mixtures.log_ratios(cues["itd"], cues["ild"])
+            shares = self._model.weighting.judge(described, log_ratios).posterior
+        return shares[:, :-1] * audible_frames(cues)[:, None]
 
     def glimpses(self, cues: Cues) -> list[Glimpse]:
         """The directions heard in a tick's new frames, strongest first."""
-        heard_s, front_s = (self.posterior(cues).sum(axis=0) @ _SECONDS_BY_LATERAL).tolist()
-        return peaks(heard_s, front_s)
+        return glimpses_in(self.posterior(cues))
 
 
-def peaks(heard_s: list[float], front_s: list[float]) -> list[Glimpse]:
-    """The highest peaks over LATERALS_DEG, each gathering its slopes and placed at their centre."""
-    remaining_s = list(heard_s)
-    glimpses: list[Glimpse] = []
-    while len(glimpses) < MOST_GLIMPSES and (height_s := max(remaining_s)) >= LEAST_PEAK_S:
-        total_s = moment = in_front_s = 0.0
-        for place in _hill(remaining_s, remaining_s.index(height_s)):
-            total_s += remaining_s[place]
-            moment += remaining_s[place] * place
-            in_front_s += front_s[place]
-            remaining_s[place] = 0.0
-        centre_deg = min(moment / total_s * STEP_DEG - 90, 90.0)
-        glimpses.append(Glimpse(centre_deg, total_s, min(in_front_s / total_s, 1.0)))
-    return sorted(glimpses, key=attrgetter("heard_s"), reverse=True)
+def glimpses_in(posterior: np.ndarray) -> list[Glimpse]:
+    """Peaks are found frame by frame, since two sources that lie close together seldom share a frame."""
+    fold, reach, sums = _grid(posterior.shape[1])
+    peaks: list[list[float]] = []
+    for _ in range(PEAKS_PER_FRAME):
+        peak = posterior * reach[(posterior @ fold).argmax(axis=1)]
+        peaks += (peak @ sums).tolist()
+        posterior = posterior - peak
+
+    joined: list[list[float]] = []
+    for share, moment, in_front in sorted(peaks, reverse=True):
+        if share < LEAST_PEAK:
+            break
+        for total in joined:
+            if abs(total[1] / total[0] - moment / share) < JOIN_DEG:
+                total[:] = total[0] + share, total[1] + moment, total[2] + in_front
+                break
+        else:
+            joined.append([share, moment, in_front])
+    return [
+        Glimpse(moment / share, share * HOP_S, min(in_front / share, 1.0))
+        for share, moment, in_front in sorted(joined, reverse=True)[:MOST_GLIMPSES]
+        if share * HOP_S >= LEAST_GLIMPSE_S
+    ]
 
 
-def _hill(heights_s: list[float], top: int) -> range:
-    """The places around a top, for as long as they descend."""
-    first = last = top
-    while first > 0 and FOOT_S < heights_s[first - 1] <= heights_s[first]:
-        first -= 1
-    while last < len(heights_s) - 1 and FOOT_S < heights_s[last + 1] <= heights_s[last]:
-        last += 1
-    return range(first, last + 1)
+@cache
+def _grid(azimuths: int) -> tuple[np.ndarray, ...]:
+    """Which azimuths have each lateral angle, which lie within its reach, and what to sum over a peak."""
+    azimuths_deg = np.linspace(-180, 180, azimuths + 1)[1:]
+    aside_deg = lateral_deg(azimuths_deg)
+    tops_deg = np.unique(aside_deg)[:, None]
+    reach_deg = PEAK_REACH_DEG / np.maximum(np.cos(np.radians(tops_deg)), BROADSIDE_COSINE)
+    in_front = (1 + np.sign(90 - abs(azimuths_deg))) / 2  # the ears' own axis counts half
+    arrays = (
+        (aside_deg == tops_deg).T,
+        abs(aside_deg - tops_deg) <= reach_deg,
+        np.c_[aside_deg**0, aside_deg, in_front],
+    )
+    return tuple(np.ascontiguousarray(array, np.float32) for array in arrays)
