@@ -6,7 +6,7 @@ from where.sphere import RATE, heard, listen, seconds_in_all, seconds_near, sphe
 from twoears_expert.formats.sofa import default_head
 from twoears_expert.frontend import features
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel, Localiser
-from twoears_expert.hearing.where.localiser import LATERALS_DEG, peaks
+from twoears_expert.hearing.where.localiser import glimpses_in
 from twoears_expert.training.dry_sounds import DrySounds, Recordings
 from twoears_expert.world.diffuse import diffuse_noise
 from twoears_expert.world.room import Room
