@@ -64,11 +64,14 @@ located(Source, Azimuth) :-
     believed(Source).
 
 %!  confidence(?Source, ?Value) is nondet.
-%   It grows with the sound heard, and is shared with any rival.
+%   The chance that the source is within 5° of there. It grows with the sound heard, is shared with any rival,
+%   and falls where the source has been heard only from the side.
 confidence(Source, Value) :-
     located(Source, Azimuth),
     candidate(Source, Azimuth, Support),
     aggregate_all(sum(Against), ( rival(Source, Rival), candidate(Source, Rival, Against) ), Rivals),
-    heard(Source, Own, _, _),
+    aggregate_all(sum(Error), blur(Source, Error), Blur),
     setting(half_sure_s, HalfSure),
-    Value is round(100 * Own / (Own + HalfSure) * (Support + 0.001) / (Support + Rivals + 0.001)) / 100.
+    setting(half_sure_deg, HalfSharp),
+    Real is Support ** 2 / (Support ** 2 + HalfSure ** 2),
+    Value is round(100 * Real * Support / (Support + Rivals + 0.0001) / (1 + (Blur / HalfSharp) ** 4)) / 100.

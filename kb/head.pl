@@ -4,7 +4,6 @@
 :- wording(head_can_turn, "the head can turn").
 :- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
 :- wording(in_doubt(source), "where {source} is, or whether it is alone there, is in doubt").
-:- wording(in_a_crowd(source), "{source} sounds together with others").
 :- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
 
 %!  worth_a_turn(?Source, ?Azimuth) is nondet.
@@ -36,29 +35,35 @@ unsettled(Source) :-
 in_doubt(Source) :-
     confused(Source).
 in_doubt(Source) :-
+    head_can_turn,
     setting(turn_strategy, clearest),
     blur(Source, Error),
     setting(sharp_deg, Sharp),
     Error > Sharp,
     \+ moving(Source).
 in_doubt(Source) :-
-    setting(turn_strategy, clearest),
-    in_a_crowd(Source),
+    crowded,
     aggregate_all(count, tried(_, _, _, _), Turns),
     setting(max_turns, Most),
-    Turns < Most.
+    Turns < Most,
+    believed(Source).
 
-in_a_crowd(Source) :-
+%!  crowded is semidet.
+%   Several sources sound at once, or more should be there, so a turn must serve them all.
+crowded :-
+    head_can_turn,
+    setting(turn_strategy, clearest),
+    believed(Source),
     sounding(Source),
-    sounding(Other),
-    Other \== Source,
-    believed(Other).
-in_a_crowd(Source) :-
+    believed(Other),
+    Other @> Source,
+    sounding(Other).
+crowded :-
     count_is_given,
+    setting(turn_strategy, clearest),
     setting(source_count, Count),
     aggregate_all(count, believed(_), Found),
-    Found < Count,
-    believed(Source).
+    Found < Count.
 
 stronger_and_unsettled(Source) :-
     unsettled(Other),

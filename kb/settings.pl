@@ -34,6 +34,8 @@
                "A phantom gets at most this share of that sound.").
 :- new_setting(half_sure_s, 0.05, number(0.001, 5),
                "The amount of sound that gives a confidence of one half.").
+:- new_setting(half_sure_deg, 8, number(0.5, 90),
+               "So does this standard error of hearing, where a source has been heard best.").
 
 % What a sound is, and whether it matters.
 :- new_setting(speech_score, 0.3, number(0.01, 1),
@@ -125,9 +127,9 @@
 
 % Turning the head.
 :- new_setting(turn_strategy, clearest, [clearest, likeliest, random, none],
-               "Turn to where the sources are heard most clearly, towards the likeliest direction, at random, or not at all.").
-:- new_setting(sharp_deg, 3, number(0, 90),
-               "With the first of those, a source whose direction may err by more than this is worth a turn.").
+               "Turn towards the likeliest direction, at random, or not at all. Clearest is likeliest, but in a crowd it serves all sources.").
+:- new_setting(sharp_deg, 4, number(0, 90),
+               "With clearest, a source whose direction may err by more than this is worth a turn.").
 :- new_setting(max_turn_deg, 60, number(0, 180),
                "The largest single turn.").
 :- new_setting(min_turn_deg, 20, number(0, 180),

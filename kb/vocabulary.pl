@@ -138,6 +138,7 @@
 % Turning the head: kb/head.pl and rules/head.py.
 :- new_fact(event, worth_a_turn(source, azimuth_deg),
             "{source}, likeliest at {azimuth_deg}, is worth a turn").
+:- new_fact(event, crowded, "several sources sound at once").
 :- new_fact(event, worth_facing(source, azimuth_deg), "{source} is worth facing, from {azimuth_deg}").
 :- new_fact(control, ready_to_turn(azimuth_deg), "the head has listened at {azimuth_deg} and is free to turn").
 :- new_fact(control, turn_planned(source, azimuth_deg, steps),

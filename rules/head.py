@@ -62,7 +62,7 @@ def face_source(do: Actions, azimuth_deg: float, head_deg: float, max_turn_deg: 
 
 @rule(
     fact.worth_a_turn(source=MATCH.source),
-    setting(turn_strategy="clearest"),
+    fact.crowded(),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_planned()),
     NOT(fact.turn_requested()),
@@ -85,7 +85,9 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
 
 @rule(
     fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
-    setting(turn_strategy="likeliest"),
+    setting(turn_strategy=MATCH.strategy),
+    TEST(lambda strategy: strategy in ("clearest", "likeliest")),
+    NOT(fact.crowded()),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_planned()),
     NOT(fact.turn_requested()),
