@@ -32,9 +32,9 @@
                "How much sound must fit one direction alone before its mirror is called a phantom.").
 :- new_setting(phantom_ratio, 0.2, number(0, 1),
                "A phantom gets at most this share of that sound.").
-:- new_setting(half_sure_s, 0.05, number(0.001, 5),
+:- new_setting(half_sure_s, 0.03, number(0.001, 5),
                "The amount of sound that gives a confidence of one half.").
-:- new_setting(half_sure_deg, 8, number(0.5, 90),
+:- new_setting(half_sure_deg, 9, number(0.5, 90),
                "So does this standard error of hearing, where a source has been heard best.").
 
 % What a sound is, and whether it matters.
