@@ -12,6 +12,8 @@ from twoears_expert.hearing.which.periodicity import CORRELOGRAM
 from twoears_expert.hearing.which.unmixer import Part, Unmixer
 from twoears_expert.sources.events import EventSource, new_segmenter
 
+REST_TICKS = 3  # after a part has ended, for its label and its speaker to be worked out
+
 
 class SegregationSource(KnowledgeSource):
     """Works through each mixture from its start, up to a second of it per tick."""
@@ -26,18 +28,21 @@ class SegregationSource(KnowledgeSource):
         self._events, self._model, self._reports = events, model, events.parts
         self._unmixers: dict[str, Unmixer] = {}
         self._ended: deque[tuple[str, Part]] = deque()  # by mixture, and not yet reported
+        self._rest_ticks = 0
         self._counts: Counter[str] = Counter()  # of each mixture's parts
         self._open: dict[tuple[str, str], str] = {}  # the id of what goes on, by mixture and source
         self._parts: dict[str, tuple[str, list[Fact]]] = {}  # those on the board: their mixture and facts
 
     def execute(self, trigger: Trigger) -> None:
         self._reports.age()
+        self._rest_ticks = 0 if self.read("input_ended") else max(self._rest_ticks - 1, 0)
         correlogram, mixtures = self.features()["correlogram"], self.read("mixture")
         names = [str(mixture.fact.args[0]) for mixture in mixtures]
         self._unmixers = {name: unmixer for name, unmixer in self._unmixers.items() if name in names}
         self._ended = deque(waiting for waiting in self._ended if waiting[0] in names)
         busy = {name for name in names if self._advance(name, correlogram)}
-        self._report()
+        if not self._rest_ticks:
+            self._report()
         self._parts = {
             event: known
             for event, known in self._parts.items()
@@ -58,6 +63,8 @@ class SegregationSource(KnowledgeSource):
         unmixer.mixture = sound
         if len(correlogram) and not is_over:
             unmixer.group(correlogram, self._events.heard_s)
+        if self._rest_ticks:
+            return True
         azimuths_deg = {source: where for event, source, where in self.values("masked_at") if event == name}
         while True:
             self._ended += ((name, part) for part in unmixer.step(azimuths_deg, is_over))
@@ -69,6 +76,7 @@ class SegregationSource(KnowledgeSource):
         if self._ended:
             for _ in range(len(self._ended) if self.read("input_ended") else 1):
                 self._tell(*self._ended.popleft(), is_over=True)
+            self._rest_ticks = 1 + REST_TICKS
             return
         for name, unmixer in self._unmixers.items():
             for part in unmixer.open_parts():
