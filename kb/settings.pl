@@ -168,6 +168,8 @@
                "By how many nats a source must explain a glimpse better than the others do, to get all of it.").
 :- new_setting(faint_glimpse_s, 0.006, number(0, 0.1),
                "Less sound than this in a tick does not show that a source is still sounding.").
+:- new_setting(murmur_share, 0.4, number(0, 1),
+               "In lulls, directions count only if they fill this share of the time, as a fan does and an ambience does not.").
 :- new_setting(wander_deg, 3, number(0, 90),
                "How far a source is expected to wander in a second.").
 :- new_setting(memory_s, 2, number(0.1, 60),

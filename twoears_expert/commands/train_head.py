@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands.batch import Scheduler, WorkerCount
+
 
 def head(
     heads: Annotated[
@@ -20,15 +22,18 @@ def head(
     ] = None,
     effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
+    workers: WorkerCount = None,
+    scheduler: Scheduler = None,
     force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
 ) -> None:
     """Train a localiser for your own head."""
     from twoears_expert.commands.display import staged_progress
     from twoears_expert.formats.output import check_writable
     from twoears_expert.training.head import train_head
+    from twoears_expert.workers import Workers
 
     check_writable(output, force)
     with staged_progress("Reading") as report:
-        model = train_head(heads, speech, ambience, effort=effort, seed=seed, report=report)
+        model = train_head(heads, speech, ambience, effort, seed, report, workers=Workers(workers, scheduler))
     model.save(output, force)
     typer.echo(f"Wrote {output}. Use it with: twoears run RECORDING --model {output}")

@@ -1,5 +1,7 @@
 """Whether one source on the move would explain the open glimpses better than the tracks that stand still."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ SPEEDS_DEG_S = np.outer([1, -1], np.geomspace(4, 70, 14)).ravel()
 SPEED_COST = 0.001  # per degree a second: while the head turns, a mirror seems to move, but fast
 REFINEMENTS = 2
 LEAST_MARKS = 4
+NEXT_DEG = 30.0
 START_REACH_DEG = 12.0
 TRAIL_STEP_S = 0.2
 
@@ -43,7 +46,23 @@ class Drift(NamedTuple):
     glimpse: Glimpse  # at its end
 
 
-def find_drift(bearings: Bearings, end: Glimpse) -> Drift | None:
+def find_drift(bearings: Bearings, glimpses: Sequence[Glimpse]) -> Drift | None:
+    """A source that moves leaves stray sound in its wake, and then young tracks, each beside the last."""
+    since_s = bearings.time_s - OPEN_MEMORIES * bearings.tuning.memory_s
+    heard = [track for track in bearings.tracks.values() if track.last_s > since_s and not track.is_moving]
+    young = {None, *(track.name for track in heard[1:] if track.born_s > since_s)}
+    end = max((one for one in glimpses if one.owner in young), key=attrgetter("heard_s"), default=None)
+    if end and end.heard_s > 2 * bearings.tuning.faint_glimpse_s:
+        for track in heard:
+            if (
+                track.name != end.owner
+                and min(map(track.apart_from, (end.front_deg, end.back_deg))) < NEXT_DEG
+            ):
+                return _drift_to(bearings, end)
+    return None
+
+
+def _drift_to(bearings: Bearings, end: Glimpse) -> Drift | None:
     """The best path that leads from a track to this glimpse."""
     window = bearings.open
     found = [_best_path(window, end.time_s, side_deg) for side_deg in (end.front_deg, end.back_deg)]
@@ -91,6 +110,11 @@ def find_drift(bearings: Bearings, end: Glimpse) -> Drift | None:
 
 def set_moving(bearings: Bearings, track: Track, drift: Drift | None, gait: Gait) -> None:
     """Hand a track to the filter, with all the sound along the path on which it was found."""
+    if track.is_moving:
+        for direction in track.directions:
+            assert direction.mover
+            direction.mover.gait = gait
+        return
     window = bearings.open
     for direction in track.directions:
         path = Path(bearings.time_s, direction.azimuth_deg, 0)
@@ -108,7 +132,6 @@ def set_moving(bearings: Bearings, track: Track, drift: Drift | None, gait: Gait
     track.past_s += float(window.heard_s @ along)
     track.past_recent_s += float(window.heard_s @ (along * fading))
     track.past_last_s = float(window.time_s[along].max(initial=track.last_s))
-    track.trail.clear()
     if drift:
         path = min(drift.paths, key=lambda one: apart_deg(one.azimuth_deg, track.directions[0].azimuth_deg))
         times_s = np.arange(drift.start_s - 1, bearings.time_s, TRAIL_STEP_S).tolist()
@@ -118,6 +141,7 @@ def set_moving(bearings: Bearings, track: Track, drift: Drift | None, gait: Gait
 
 def set_still(track: Track) -> None:
     """From here on, it is where it was last heard."""
+    track.trail.clear()
     for direction in track.directions:
         direction.mover = None
         direction.past = direction.past._replace(pull=0.0)
@@ -127,7 +151,7 @@ def set_still(track: Track) -> None:
 def _start(
     bearings: Bearings, path: Path, owners: np.ndarray, halfway_s: float
 ) -> tuple[Track, float] | None:
-    """The oldest still track that fell silent on the path, as if its source had walked off, and when that was."""
+    """The oldest still track that fell silent on the path, as if its source had walked off, and when."""
     window = bearings.open
     since_s = bearings.time_s - 2 * OPEN_MEMORIES * window.tuning.memory_s
     for track in sorted(bearings.tracks.values(), key=lambda track: track.first_s):

@@ -59,7 +59,7 @@ class Match(NamedTuple):
 
 
 class Window:
-    """Glimpses in the order of time, with their numbers as arrays."""
+    """Glimpses, with their numbers as arrays."""
 
     def __init__(self, tuning: Tuning, glimpses: Iterable[Glimpse] = ()) -> None:
         self.tuning = tuning
@@ -93,7 +93,7 @@ class Window:
     def _numbers(self, glimpse: Glimpse) -> tuple[float, ...]:
         lateral_deg = glimpse.lateral_deg
         variance = self.tuning.error_deg(lateral_deg) ** 2
-        # A head errs alike on all glimpses from one side, so many from there must not outvote a few from ahead.
+        # A head errs alike on all glimpses from the side, so many of them must not outvote a few from ahead.
         say = 1 / variance**2
         axis_deg = glimpse.front_deg - lateral_deg + 90
         return glimpse.time_s, glimpse.heard_s, glimpse.front_share, variance, say, axis_deg, 90 - lateral_deg

@@ -1,7 +1,8 @@
 """An unscented Kalman filter on the Langevin model, with head rotation as its control (report 4.1.5).
 
-The state is (x, y, x', y') in metres in the head's frame: x ahead and y to the left. A turn of the head rotates
-position and velocity alike, the other way. The report's equation 4.11 lacks a division by the time step.
+The state is (x, y, x', y') in metres in the head's frame: x ahead and y to the left. A turn of the
+head rotates position and velocity alike, the other way. The report's equation 4.11 lacks a division by the
+time step.
 """
 
 from math import cos, degrees, exp, hypot, radians, sin
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.errors import TwoEarsError
 from twoears_expert.geometry import wrap_deg
 
 DISTANCE_SPREAD = 0.2  # of the distance that is given. Ears cannot hear it, and unchecked it would drift.
@@ -23,6 +25,17 @@ class Gait(NamedTuple):
     speed_m_s: float  # the standard deviation of its velocity along each axis
     friction_hz: float  # the inverse of the time for which it keeps a velocity
     distance_m: float
+
+    def checked(self, source: str) -> "Gait":
+        if (
+            not all(isinstance(number, int | float) and 0 <= number <= 1000 for number in self)
+            or not self.distance_m
+        ):
+            raise TwoEarsError(
+                f"The gait of {source} needs a speed and a friction from 0 to 1000, and a distance above 0, "
+                f"not {tuple(self)}. Mend its mobility fact."
+            )
+        return self
 
 
 class Mover:

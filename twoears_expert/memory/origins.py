@@ -1,6 +1,6 @@
 """Where an event came from."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Container, Reversible
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from twoears_expert.geometry import mirror_deg, wrap_deg
 from twoears_expert.memory.glimpses import Glimpse, Tuning, Window
 
 TICK_S = 0.1  # a glimpse is dated by the end of its tick
-SEEDS = 24
+SEEDS = 8
+MOST_GLIMPSES = 32  # the strongest say as much as all of them
 
 
 class Origin(NamedTuple):
@@ -22,20 +23,20 @@ class Origin(NamedTuple):
 
     def owner(self, tracks: Container[str]) -> str | None:
         """The track that has the most of it."""
-        shares = Counter[str]()
+        shares = defaultdict[str, float](float)
         for glimpse in self.glimpses:
             if glimpse.owner is not None and glimpse.owner in tracks:
-                shares[glimpse.owner] += glimpse.heard_s  # type: ignore[assignment]
+                shares[glimpse.owner] += glimpse.heard_s
         return max(shares, key=shares.__getitem__, default=None)
 
 
 def origin(diary: Reversible[Glimpse], start_s: float, end_s: float, tuning: Tuning) -> Origin | None:
     """The direction that explains the most sound between two times, and its mirror."""
     since = takewhile(lambda glimpse: glimpse.time_s > start_s, reversed(diary))
-    window = Window(tuning, (glimpse for glimpse in since if glimpse.time_s < end_s + TICK_S))
-    if not window.glimpses:
+    within = (glimpse for glimpse in since if glimpse.time_s < end_s + TICK_S)
+    window = Window(tuning, sorted(within, key=lambda glimpse: -glimpse.heard_s)[:MOST_GLIMPSES])
+    if not (seeds := window.glimpses[:SEEDS]):
         return None
-    seeds = sorted(window.glimpses, key=lambda glimpse: -glimpse.heard_s)[:SEEDS]
     places_deg = np.array([[side_deg] for seed in seeds for side_deg in (seed.front_deg, seed.back_deg)])
     match = window.match(places_deg)
     best = (match.fit @ window.heard_s).round(6).argmax()

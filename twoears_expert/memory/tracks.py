@@ -73,6 +73,7 @@ class Track:
     past_s: float = 0.0  # the parts of those two that are settled
     past_recent_s: float = 0.0
     past_last_s: float = 0.0
+    latest_ids: tuple[int, ...] = ()  # of its glimpses
     # Times and azimuths, while it moves.
     trail: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=TRAIL_POINTS))
 
@@ -90,8 +91,18 @@ class Track:
         )
         return max(apart_deg(azimuth_deg, last_deg) for azimuth_deg in earlier_deg)
 
+    def take_stock(self, amounts_s: list[float], lasts_s: list[float]) -> None:
+        """Each list has pairs: what is settled now, and what stays open. Amounts come plain, then fading."""
+        self.past_s += amounts_s[0]
+        self.past_recent_s += amounts_s[2]
+        self.past_last_s = max(self.past_last_s, lasts_s[0])
+        self.heard_s, self.recent_s = self.past_s + amounts_s[1], self.past_recent_s + amounts_s[3]
+        self.last_s = max(self.past_last_s, lasts_s[1])
+        if self.directions[-1].tally.heard_s > self.directions[0].tally.heard_s:
+            self.directions.reverse()
+
     def apart_from(self, azimuth_deg: float) -> float:
-        return apart_deg(self.nearest(azimuth_deg).azimuth_deg, azimuth_deg)
+        return min([apart_deg(direction.azimuth_deg, azimuth_deg) for direction in self.directions])
 
     def wake_deg(self, other: "Track") -> float | None:
         """How far from this one's trail another track began, if that was while this one moved."""

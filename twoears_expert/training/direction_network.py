@@ -16,7 +16,7 @@ BATCH_FRAMES = 512
 WEIGHT_DECAY = 0.05
 INPUT_STEP = np.float32(1 / 30)  # inputs are kept as bytes, or hours of them would not fit in memory
 
-# A source counts fully in a frame once it dominates a few bands, so a weak talker weighs as much as a loud one.
+# A source counts fully once it dominates a few bands, so a weak talker weighs as much as a loud one.
 DOMINATING_SHARES = (0.35, 0.75)
 TELLING_BANDS = (0.7, 5)
 TARGET_WIDTH_DEG = 1.5

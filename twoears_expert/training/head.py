@@ -148,7 +148,7 @@ def _direct_cells(scenes: list[Scene]) -> np.ndarray:
 def _hear_round(
     heads: list[HeadResponses], recordings: Recordings, plan: tuple[np.random.Generator, bool]
 ) -> tuple[Frames | None, Examples]:
-    """Mixed scenes in new venues: as examples for the network and, if planned, as frames for the weighting."""
+    """Mixed scenes in new venues: frames for the weighting, if planned, and examples for the network."""
     rng, with_frames = plan
     some = [heads[place] for place in rng.permutation(len(heads))[:LEAST_VENUES]]
     maker = SceneMaker(some, recordings, rng, vary=len(heads) > 1)
@@ -164,7 +164,7 @@ def _frames(scene: Scene) -> Frames:
 
 
 def _joined(parts: list[Columns]) -> Columns:
-    return parts[0]._make(map(np.concatenate, zip(*parts, strict=True)))
+    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def payoffs(scene: Scene) -> np.ndarray:

@@ -40,7 +40,7 @@ class Localiser:
         self.step_deg = NETWORK_STEP_DEG if self._network else STEP_DEG
 
     def posterior(self, cues: Cues) -> np.ndarray:
-        """By new frame, the share of each azimuth in steps of `step_deg` up to 180. The rest has no direction."""
+        """By new frame, the share of each azimuth, in steps of `step_deg`. The rest has no direction."""
         if not len(cues["itd"]):
             return np.empty((0, round(360 / self.step_deg)), np.float32)
         described = self._cells.describe(cues)

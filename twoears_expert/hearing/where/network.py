@@ -29,7 +29,7 @@ class InputTracker:
     def describe(self, cues: Cues) -> np.ndarray:
         """The inputs for one or more new frames, as (band, input, frame), each of order 1."""
         inputs = np.ones((len(INPUTS), *cues["itd"].shape), np.float32)
-        # The cross-correlation of a narrow band is all but a cosine, so its phase and height say all that it does.
+        # The cross-correlation of a narrow band is all but a cosine, so its phase and height stand for it.
         phase = cues["itd"] * _RADIANS_PER_S
         inputs[0], inputs[1] = np.cos(phase), np.sin(phase)
         inputs[:2] *= 1.5 * cues["ic"]
