@@ -6,6 +6,7 @@ from math import inf
 from pathlib import Path
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.inquiry.migration import is_outdated, migrated
 from twoears_expert.reasoning.packs import Pack, read_pack, read_packs
 from twoears_expert.sources.setup import Assumption, Paths, Setup, listed
 
@@ -57,7 +58,10 @@ class Change:
 
     def applied_to(self, recorded: Setup) -> tuple[Setup, list[str]]:
         """The new setup, and a note on each file that is not as it was recorded."""
-        packs, notes = _packs(recorded.packs, [read_pack(folder) for folder in self.knowledge])
+        named = [read_pack(folder) for folder in self.knowledge]
+        if is_outdated(recorded):
+            recorded = migrated(recorded, keeps_steering=not any(pack.shipped for pack in named))
+        packs, notes = _packs(recorded.packs, named)
         setup = replace(
             recorded,
             packs=packs,

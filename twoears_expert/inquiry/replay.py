@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Readiness, Trigger
 from twoears_expert.formats.run_file import Tick
+from twoears_expert.inquiry.migration import is_outdated
 from twoears_expert.inquiry.record import Record
 from twoears_expert.reasoning.english import say
 from twoears_expert.sources.assembly import Assembly
@@ -84,8 +85,12 @@ def replay(
     about: dict[str, Any],
     path: Path,
     trusts_models: bool,
+    is_exact: bool = True,
 ) -> Stop | None:
-    """Write the new run to `path`. With `trusts_models`, the recorded ones are meant, though not at hand."""
+    """Write the new run to `path`. With `trusts_models`, the recorded ones are meant, though not at hand.
+
+    Unless it `is_exact`, the stored measurements are given whatever the reasoning asks of head and sensors.
+    """
     ticks = len(record.ticks)
     if (rewired := record.file.about.get("rewired_at_tick", ticks)) < ticks:
         stop: Stop | None = Stop(rewired, "the program that made the run rewired its knowledge sources")
@@ -99,9 +104,9 @@ def replay(
             stop = _unfit_sensor(record, assembly, {*sensors} if trusts_models else set()) or stop
         recorder = Recorder(assembly, path, False, about)
         try:
-            stop = _run(record, assembly, recorder, stop.ticks if stop else ticks) or stop
+            stop = _run(record, assembly, recorder, stop.ticks if stop else ticks, is_exact) or stop
         finally:
-            recorder.writer.describe({"sensors": record.file.about["sensors"]})
+            recorder.writer.describe({"sensors": about["sensors"]})
             is_whole = recorder.ticks == ticks and (stop is None or stop.ticks >= ticks)
             recorder.writer.close(finished=is_whole and record.file.about.get("finished", False))
         if stop is None or stop.ticks >= recorder.ticks:  # or else one tick too many was written
@@ -112,6 +117,10 @@ def _unfit_sensor(record: Record, assembly: Assembly, trusted: set[str]) -> Stop
     recorded = record.file.about["sensors"]
     for name, source in assembly.sensors.items():
         if name not in recorded:
+            if (
+                is_outdated(record.setup) and name in trusted
+            ):  # it came with a later release, and stays silent
+                continue
             return Stop(0, f"the knowledge source {name} was not in the run")
         if name not in trusted and source.fingerprint != recorded[name]["fingerprint"]:
             return Stop(0, f"the knowledge source {name}, or its model, is not the recorded one")
@@ -123,10 +132,11 @@ def _unfit_sensor(record: Record, assembly: Assembly, trusted: set[str]) -> Stop
     return None
 
 
-def _run(record: Record, assembly: Assembly, recorder: Recorder, ticks: int) -> Stop | None:
+def _run(record: Record, assembly: Assembly, recorder: Recorder, ticks: int, is_exact: bool) -> Stop | None:
     stand_ins = [source for source in assembly.sensors.values() if isinstance(source, StandIn)]
     footprints = record.file.about["sensors"]
-    watched = {name for one in stand_ins for name in footprints[one.name]["facts"]} | {"started", "stopped"}
+    watched = {"started", "stopped"}
+    watched.update(*(footprints[one.name]["facts"] for one in stand_ins if is_exact))
     said = _standing(record, record.file.of_types(assembly.sensors, column="producer"))
     read = _standing(record, record.file.of_types(watched))
     turns = TurnCheck(record)
@@ -137,6 +147,8 @@ def _run(record: Record, assembly: Assembly, recorder: Recorder, ticks: int) -> 
         for stand_in in stand_ins:
             stand_in.cue(events, measurements)
         recorder.after_tick(*assembly.tick(tick.time_s))
+        if not is_exact:
+            continue
         now: list[Fact] = [p.fact for name in watched for p in assembly.board.postings(name)]
         if changed := set(now).symmetric_difference(posting.fact for posting in were_read):
             when, name = say("time_s", tick.time_s), min(fact.name for fact in changed)

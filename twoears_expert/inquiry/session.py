@@ -10,6 +10,7 @@ from twoears_expert.formats.run_file import Tick
 from twoears_expert.formats.scenario_file import MAX_BYTES, SUFFIX
 from twoears_expert.formats.text import read_text
 from twoears_expert.inquiry.change import Change
+from twoears_expert.inquiry.migration import is_outdated
 from twoears_expert.inquiry.run import Run
 from twoears_expert.inquiry.scenarios import moment_as_scenario
 from twoears_expert.reasoning.packs import SHIPPED
@@ -80,7 +81,9 @@ class Session:
         # A folder that only the run names may be a stranger's, so Python in it must be asked for.
         on_disk = [Path(pack.label) for pack in recorded if Path(pack.label).is_dir()]
         harmless = [folder for folder in on_disk if not any(folder.rglob("*.[pP][yY]"))]
-        folders = [folder for folder in (*SHIPPED.values(), *harmless) if folder.name not in named]
+        # Another release's run gets the installed ones anyway. To name them would show all that they change.
+        shipped = () if is_outdated(self.original.record.setup) else SHIPPED.values()
+        folders = [folder for folder in (*shipped, *harmless) if folder.name not in named]
         return self.push(Change(knowledge=tuple(folders)))
 
     def save_test(self, path: Path, expectations: Sequence[str] = ()) -> Path:

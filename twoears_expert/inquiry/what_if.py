@@ -2,36 +2,47 @@
 
 import shutil
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.output import check_writable, replacing
+from twoears_expert.inquiry.baseline import Baseline, baseline
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.differences import Difference, parting, scene_differences
 from twoears_expert.inquiry.explanation import Explanation, Line
-from twoears_expert.inquiry.record import NothingHeardError
-from twoears_expert.inquiry.rerun import rerun
+from twoears_expert.inquiry.migration import is_outdated
+from twoears_expert.inquiry.rerun import Rerun, remake, rerun
 from twoears_expert.inquiry.run import Run
 from twoears_expert.reasoning.english import say
 from twoears_expert.scene import Scene
 
 
 class WhatIf:
-    """`run` answers questions as any run does. It is None if not even the first tick could be known."""
+    """`run` answers questions as any run does. It is None if not even the first tick could be known.
+
+    It is compared with `baseline`: the original or, if that is another release's, the same made again.
+    """
 
     def __init__(self, original: Run, change: Change) -> None:
         self.original, self.change = original, change
-        scratch = TemporaryDirectory(prefix="twoears")
-        path = Path(scratch.name, "what-if.run")
-        self.fidelity, self.reason, self.notes = rerun(original.record, change, path)
-        try:
-            self.run: Run | None = Run(path, keeps_alive=scratch)
-        except NothingHeardError:
-            self.run = None
+        self.baseline = original
+        if is_outdated(original.record.setup):
+            self.run, outcome = self._from_baseline(baseline(original.record, change))
+        else:
+            self.run, outcome = remake(partial(rerun, original.record, change))
+        self.fidelity, self.reason, self.notes = outcome
         self.until_s = self.run.duration_s if self.run else 0.0
+
+    def _from_baseline(self, base: Baseline) -> tuple[Run | None, Rerun]:
+        if base.run is None:
+            return None, base.outcome
+        if base.is_unchanged:
+            self.baseline = base.run
+        run, outcome = remake(partial(rerun, base.run.record, base.change))
+        notes = list(dict.fromkeys(base.outcome.notes + outcome.notes))
+        return run, (base.outcome if outcome.fidelity == "replay" else outcome)._replace(notes=notes)
 
     @cached_property
     def scene(self) -> Scene:
@@ -39,15 +50,15 @@ class WhatIf:
 
     @cached_property
     def changes(self) -> list[Difference]:
-        """How the scene differs from the original's, as far as the what-if goes."""
+        """How the scene differs from the baseline's, as far as the what-if goes."""
         if self.run is None:
             return []
-        record = self.original.record
-        return scene_differences(record.scene(record.ticks[len(self.run.record.ticks) - 1]), self.scene)
+        record = self.baseline.record
+        return scene_differences(record.scene(record.ticks[: len(self.run.record.ticks)][-1]), self.scene)
 
     @cached_property
     def parting(self) -> list[Line]:
-        return parting(self.original.record, self.run.record) if self.run else []
+        return parting(self.baseline.record, self.run.record) if self.run else []
 
     @property
     def fidelity_text(self) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.scenario_file import SUFFIX, Scenario, read_scenarios
 from twoears_expert.inquiry.explanation import Explanation, Line
+from twoears_expert.inquiry.migration import is_outdated
 from twoears_expert.inquiry.run import Run
 from twoears_expert.inquiry.scenarios import Verdict, run_scenario, scenario_setup
 from twoears_expert.reasoning.english import counted
@@ -105,12 +106,13 @@ def compare_with_runs(
     paths = sorted(Path(runs).rglob("*.run")) if Path(runs).is_dir() else [Path(runs)]
     if not paths:
         raise TwoEarsError(f"There are no .run files in {runs}. Make some with `twoears run INPUT -o RUN`.")
-    lines, changed = [], 0
+    lines, changed, caveats = [], 0, []
     for path in paths:
         try:
             with Run(path) as run:
                 trial = run.what_if(knowledge=[*listed(knowledge), *_folders(folder)], models=models)
                 changes = [Line("rule", change.text) for change in trial.changes]
+                caveats += trial.notes[:1] if is_outdated(run.record.setup) else []
         except KnowledgeError:
             raise
         except TwoEarsError as error:
@@ -119,7 +121,7 @@ def compare_with_runs(
         changed += bool(changes)
         fidelity = trial.fidelity_text if trial.fidelity == "until" else trial.fidelity
         lines.append(Line("note", f"{path}{'' if changes else ' stays the same'}", fidelity, because=changes))
-    notes = [f"The scene changes in {changed} of {counted(len(paths), 'run')}."]
+    notes = [*dict.fromkeys(caveats), f"The scene changes in {changed} of {counted(len(paths), 'run')}."]
     return Explanation(all(line.kind != "failure" for line in lines), lines, notes)
 
 

@@ -16,6 +16,8 @@ from twoears_expert.sources.blueprint import DEFAULT, Blueprint
 
 Paths = Iterable[Path | str] | Path | str
 
+EDITION = 2  # goes up with each release whose sources or rules cannot run the shipped Prolog of the last
+
 
 def listed(items: Any) -> list[Any]:
     """One path or name may stand for a list of one."""
@@ -49,6 +51,7 @@ class Setup:
     disabled: tuple[str, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
     blueprint: Blueprint = DEFAULT
+    edition: int = EDITION
 
     def __post_init__(self) -> None:
         for assumption in self.assumptions:
@@ -76,6 +79,7 @@ class Setup:
             "connections": self.blueprint.connections,
             "system_settings": self.blueprint.settings,
             "system_classes": self.blueprint.classes,
+            "edition": self.edition,
         }
 
     @staticmethod
@@ -99,4 +103,5 @@ class Setup:
                 for fact, holds, start, end in data["assumptions"]
             ),
             Blueprint(tuple(links), dict(data["system_settings"]), tuple(map(str, data["system_classes"]))),
+            int(data.get("edition", 1)),
         )
