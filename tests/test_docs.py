@@ -11,6 +11,7 @@ import pytest
 import soundfile
 from refresh_doc_outputs import PAGES as TRANSCRIPTS
 from refresh_doc_outputs import ROOT, refreshed
+from seeing.conftest import photograph
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -124,6 +125,13 @@ def test_the_python_examples_run(page, outcome, folder, ears):
     }
     exec("\n".join(blocks(f"docs/{page}.md", "python")), names)
     assert eval(outcome, names)
+
+
+def test_the_example_of_seeing_finds_two_people():
+    frame = photograph({"x": 80}, {"person": 1, "x": 240})
+    names = {"video": [(tenths / 10, frame) for tenths in range(8)]}
+    exec(*blocks("docs/seeing.md", "python"), names)
+    assert names["first"].azimuth_deg * names["second"].azimuth_deg < 0
 
 
 def test_the_example_pack_in_the_manual_is_clean(folder):

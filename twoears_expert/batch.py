@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES, ChannelPair, channel_pair
+from twoears_expert.formats.folders import visible_files
 from twoears_expert.formats.output import replacing
 from twoears_expert.formats.run_file import RunReader, annotate_run
 from twoears_expert.listener import Listener
@@ -118,11 +119,8 @@ def listen_to_folder(
 def _input_names(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise TwoEarsError(f"There is no folder {folder}. Check the path.")
-    suffixes = {*AUDIO_SUFFIXES, *VIDEO_SUFFIXES, SCENE_SUFFIX}
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and not path.is_dir())
-    names = (path.relative_to(folder) for path in found)
-    if visible := sorted(name for name in names if "/." not in f"/{name.as_posix()}"):
-        return visible
+    if found := visible_files(folder, {*AUDIO_SUFFIXES, *VIDEO_SUFFIXES, SCENE_SUFFIX}):
+        return [path.relative_to(folder) for path in found]
     raise TwoEarsError(f"{folder} holds no recordings, videos or scene files (.toml). Name another folder.")
 
 

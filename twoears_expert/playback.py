@@ -1,7 +1,7 @@
 """Playing a recording or a simulated scene to a listener, and finding that input again later."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,12 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import ChannelPair, channel_pair
 from twoears_expert.formats.output import check_writable
 from twoears_expert.listener import Listener
+from twoears_expert.progress import Progress
 from twoears_expert.scene import Scene
 from twoears_expert.sources.audio_motor import NO_MAP
 from twoears_expert.sources.models import file_hash, load_models
 from twoears_expert.sources.setup import listed
 from twoears_expert.world import DEMO_SCENE, World, open_world
-
-Progress = Callable[[float], None]  # is told the share that is done
 
 
 def listen_to(

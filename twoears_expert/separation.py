@@ -18,7 +18,7 @@ from twoears_expert.hearing.events import HOP_S
 from twoears_expert.hearing.which.separator import Separator
 from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
 from twoears_expert.listener import Listener
-from twoears_expert.playback import Progress
+from twoears_expert.progress import Progress
 from twoears_expert.report.masks import MaskPicture
 from twoears_expert.scene import Scene, Source
 from twoears_expert.sources.models import load_models

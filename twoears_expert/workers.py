@@ -18,6 +18,7 @@ import cloudpickle  # type: ignore[import-untyped]
 import loky  # type: ignore[import-untyped]
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ class Workers:
         self,
         function: Callable[[Item], Result],
         items: Sequence[Item],
-        report: Callable[[float], None] = lambda share_done: None,
+        report: Progress = lambda share_done: None,
     ) -> list[Result]:
         """The results in order. The first error is raised, and stops the rest."""
         is_alone = not self.scheduler and self._processes(len(items)) == 1  # then starting one gains nothing

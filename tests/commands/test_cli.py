@@ -34,6 +34,12 @@ def test_a_recording_with_its_head_yaw_is_resolved(tmp_path):
     assert "is a phantom" in twoears("why", tmp_path / "r.run", "located(s1, _)").stdout
 
 
+def test_a_mono_recording_is_told_why_it_has_no_direction(tmp_path):
+    soundfile.write(tmp_path / "mono.wav", talker(30)[:, 0], RATE)
+    printed = twoears("run", tmp_path / "mono.wav").stdout
+    assert printed.startswith("No direction was found. Mono") and "male_speech" in printed
+
+
 def test_the_input_is_never_overwritten_by_its_run(tmp_path):
     soundfile.write(path := tmp_path / "talk.wav", talker(30), RATE)
     with pytest.raises(TwoEarsError, match="part of the input"):

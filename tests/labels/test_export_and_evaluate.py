@@ -97,7 +97,7 @@ def test_a_folder_is_paired_by_name_and_pooled(runs, tmp_path):
 def test_one_file_may_label_several_recordings(runs, tmp_path):
     path = tmp_path / "all.tsv"
     path.write_text(
-        "filename\tonset\toffset\tlabel\nx/A.wav\t1\t2\tdog\nb.wav\t1\t2\tdog\nb.wav\t3\t4\tdog\n"
+        "filename\tonset\toffset\tlabel\nx/A.opus\t1\t2\tdog\nb.wav\t1\t2\tdog\nb.wav\t3\t4\tdog\n"
     )
     assert [scores.events.labelled for scores in evaluate(runs, path).runs.values()] == [2, 1]
     path.write_text("onset\toffset\n1\t2\n")

@@ -95,7 +95,7 @@ def test_the_command_improves_on_the_shipped_model_for_a_users_own_noise(monkeyp
     write_folder(tmp_path)
     app = typer.Typer()
     app.command()(masks)
-    arguments = [str(tmp_path), "-o", str(tmp_path / "mine.npz"), "--scenes", "20"]
+    arguments = [str(tmp_path), "-o", str(tmp_path / "mine.npz"), "--scenes", "20", "--workers", "2"]
     printed = CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
     mine, shipped = map(float, re.findall(r"HIT-FA +([\d.]+)%", printed))
     assert mine > shipped

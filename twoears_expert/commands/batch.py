@@ -1,11 +1,11 @@
-"""`twoears run FOLDER`, and the options of every command that shares out its work."""
+"""`twoears run FOLDER`."""
 
 import signal
 import sys
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -14,13 +14,6 @@ from twoears_expert.errors import harmless
 if TYPE_CHECKING:
     from twoears_expert.batch import Batch, Outcome
 
-WorkerCount = Annotated[
-    int | None,
-    typer.Option("--workers", metavar="COUNT", help="Processes to use. By default one for each core."),
-]
-Scheduler = Annotated[
-    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
-]
 LABELS_SHOWN = 3
 
 

@@ -1,7 +1,7 @@
 """Printing. Everything goes through Text, so that a user's words are never taken for markup."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from rich.text import Text
 
 from twoears_expert.errors import harmless
 from twoears_expert.inquiry.explanation import Explanation, rows
+from twoears_expert.progress import Progress, StagedProgress
 from twoears_expert.reasoning.english import filled, say, span
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ def show_scene(scene: "Scene", as_json: bool = False) -> None:
     ]
     if sources:
         show_table(("source", "direction", "confidence", "heard"), sources)
+    elif scene.events:
+        show("No direction was found. Mono holds none, and nor do two equal channels.")
     else:
         show("No source was heard.")
     events = [
@@ -97,20 +100,20 @@ def show_scene(scene: "Scene", as_json: bool = False) -> None:
 
 
 @contextmanager
-def staged_progress(title: str) -> Iterator[Callable[[str, float], None]]:
+def staged_progress(title: str) -> Iterator[StagedProgress]:
     """Yields a function that takes a stage's title and the share done. It shows only on a terminal."""
     console = Console(stderr=True)
     if not console.is_terminal:
         yield lambda stage, share: None
         return
-    from rich.progress import Progress
+    import rich.progress
 
-    with Progress(console=console, transient=True) as progress:
+    with rich.progress.Progress(console=console, transient=True) as progress:
         bar = progress.add_task(title, total=1)
         yield lambda stage, share: progress.update(bar, description=stage, completed=share)
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(title: str) -> Iterator[Progress]:
     with staged_progress(title) as report:
         yield partial(report, title)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from twoears_expert.commands import options as opt
-from twoears_expert.commands.batch import Scheduler, WorkerCount, run_folder
+from twoears_expert.commands.batch import run_folder
 from twoears_expert.errors import TwoEarsError
 
 if TYPE_CHECKING:
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from twoears_expert.scene import Scene
 
 DEMO_QUESTIONS = {"Why was a sound ignored?": "ignored(_)", "Why did the head turn?": "turned(_)"}
-
-System = Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")]
-KeepInput = Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")]
 
 
 def run(
@@ -32,9 +29,7 @@ def run(
         typer.Option("--output", "-o", metavar="RUN", help="Keep the run here. For a folder, name a folder."),
     ] = None,
     channels: opt.Channels = None,
-    yaw: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
-    ] = None,
+    yaw: opt.Yaw = None,
     audio: Annotated[Path | None, typer.Option(metavar="FILE", help="A video's separate recording.")] = None,
     offset_s: Annotated[
         float, typer.Option("--offset", metavar="SECONDS", help="When in the video that starts.")
@@ -43,13 +38,13 @@ def run(
         float | None,
         typer.Option("--camera-fov", metavar="DEGREES", help="A video's horizontal field of view."),
     ] = None,
-    system: System = None,
-    keep_input: KeepInput = False,
+    system: opt.System = None,
+    keep_input: opt.KeepInput = False,
     save_map: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Keep the adapted audio-motor map.")
     ] = None,
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
+    workers: opt.WorkerCount = None,
+    scheduler: opt.Scheduler = None,
     knowledge: opt.Knowledge = None,
     models: opt.Models = None,
     settings: opt.Settings = None,

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from twoears_expert.commands import options as opt
-from twoears_expert.commands.listen import KeepInput, System, listener_options
+from twoears_expert.commands.listen import listener_options
 from twoears_expert.errors import TwoEarsError
 
 
@@ -51,8 +51,8 @@ def listen(
     duration_s: Annotated[
         float, typer.Option("--duration", metavar="SECONDS", show_default=False, help="Stop after this long.")
     ] = inf,
-    system: System = None,
-    keep_input: KeepInput = False,
+    system: opt.System = None,
+    keep_input: opt.KeepInput = False,
     knowledge: opt.Knowledge = None,
     models: opt.Models = None,
     settings: opt.Settings = None,

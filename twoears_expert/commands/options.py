@@ -44,6 +44,19 @@ To = Annotated[float, typer.Option("--to", metavar="SECONDS", show_default=False
 Disable = Annotated[
     list[str] | None, typer.Option(metavar="WHAT", help="A rule, a predicate or FILE:LINE. Repeatable.")
 ]
+WorkerCount = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="COUNT", help="Processes to use. By default one for each core."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+]
+System = Annotated[Path | None, typer.Option(metavar="XML", help="A Two!Ears blackboard system.")]
+KeepInput = Annotated[bool, typer.Option("--keep-input", help="Store the audio in the run too.")]
+Yaw = Annotated[Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")]
+ModelOutput = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")]
+Heads = Annotated[list[Path] | None, typer.Option(metavar="SOFA", help="A head to hear with. Repeatable.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")]
 
 
 def assignments(texts: list[str] | None) -> dict[str, str]:

@@ -21,9 +21,7 @@ def separate(
             help="The folder to write to. By default, INPUT's name with _sources.",
         ),
     ] = None,
-    yaw: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Where the head pointed: time_s,yaw_deg.")
-    ] = None,
+    yaw: opt.Yaw = None,
     channels: opt.Channels = None,
     knowledge: opt.Knowledge = None,
     models: opt.Models = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from twoears_expert.commands.batch import Scheduler, WorkerCount
+from twoears_expert.commands import options as opt
 
 
 def head(
@@ -13,7 +13,7 @@ def head(
         list[Path],
         typer.Argument(metavar="SOFA...", help="Impulse responses of a head. Several give a general model."),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    output: opt.ModelOutput,
     speech: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Dry speech to use in place of generated talkers.")
     ] = None,
@@ -21,10 +21,10 @@ def head(
         Path | None, typer.Option(metavar="DIR", help="Background recordings that should get no direction.")
     ] = None,
     effort: Annotated[int, typer.Option(min=1, max=20, help="Multiplies the audio, and the time taken.")] = 1,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+    seed: opt.Seed = 0,
+    workers: opt.WorkerCount = None,
+    scheduler: opt.Scheduler = None,
+    force: opt.Force = False,
 ) -> None:
     """Train a localiser for your own head."""
     from twoears_expert.commands.display import staged_progress

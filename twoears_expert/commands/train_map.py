@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands import options as opt
 from twoears_expert.errors import TwoEarsError
 
 
 def map_(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    output: opt.ModelOutput,
     folder: Annotated[
         Path | None,
         typer.Argument(metavar="[DIR]", help="Two-channel recordings, named like -30/a.wav or az-30.wav."),
@@ -21,8 +22,8 @@ def map_(
         float | None,
         typer.Option(help="Metres between the microphones. By default estimated from DIR, or else a head's."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same random map.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+    seed: opt.Seed = 0,
+    force: opt.Force = False,
 ) -> None:
     """Make an audio-motor map: a localiser for any two microphones, which learns from sight."""
     from twoears_expert.commands.display import progress_bar

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from twoears_expert.commands import options as opt
+
 
 def masks(
     folder: Annotated[
@@ -13,15 +15,15 @@ def masks(
             metavar="DIR", help="Clean speech in DIR/speech, and a subfolder for each kind of noise."
         ),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    output: opt.ModelOutput,
     ams: Annotated[str, typer.Option(metavar="NAME", help="The modulation filters: log or linear.")] = "log",
     trainer: Annotated[str, typer.Option(metavar="NAME", help="network, svm or gmm.")] = "network",
-    head: Annotated[
-        list[Path] | None, typer.Option(metavar="SOFA", help="A head to hear with. May be repeated.")
-    ] = None,
+    head: opt.Heads = None,
     scenes: Annotated[int, typer.Option(min=20, max=10000, help="Simulated mixtures to learn from.")] = 600,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+    seed: opt.Seed = 0,
+    workers: opt.WorkerCount = None,
+    scheduler: opt.Scheduler = None,
+    force: opt.Force = False,
 ) -> None:
     """Learn to tell speech from your own noises, cell by cell."""
     from twoears_expert.commands.display import staged_progress
@@ -31,12 +33,13 @@ def masks(
     from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
     from twoears_expert.training.masks.corpus import read_material
     from twoears_expert.training.masks.pipeline import MaskRecipe, teach_masks
+    from twoears_expert.workers import Workers
 
     check_writable(output, force)
-    recipe = MaskRecipe(ams, trainer, scenes, seed)
+    recipe, crew = MaskRecipe(ams, trainer, scenes, seed), Workers(workers, scheduler)
     with staged_progress("Reading") as report:
         heads = [read_head(path, SAMPLE_RATE) for path in head or []]
-        outcome = teach_masks(read_material(folder), recipe, SpeechMaskModel.load(), heads, report)
+        outcome = teach_masks(read_material(folder), recipe, SpeechMaskModel.load(), heads, report, crew)
     outcome.model.save(output, force)
     typer.echo("On held-out audio at 0 dB:")
     for name, score in ("this model", outcome.score), ("the shipped one", outcome.base_score):

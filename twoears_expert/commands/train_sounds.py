@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from twoears_expert.commands.batch import Scheduler, WorkerCount
+from twoears_expert.commands import options as opt
 
 
 def sounds(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A subfolder of clips for each class, named after it.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    output: opt.ModelOutput,
     features: Annotated[
         str | None,
         typer.Option(
@@ -26,9 +26,7 @@ def sounds(
         str, typer.Option(metavar="NAME", help="svm, gmm, lda, nalda, mfa, templates or spikes.")
     ] = "svm",
     select: Annotated[str, typer.Option(metavar="NAME", help="none, lasso, factors or sffs.")] = "none",
-    head: Annotated[
-        list[Path] | None, typer.Option(metavar="SOFA", help="A head to hear with. May be repeated.")
-    ] = None,
+    head: opt.Heads = None,
     ambience: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Background recordings to play the clips over.")
     ] = None,
@@ -36,10 +34,10 @@ def sounds(
     cache: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep features here, for the next training to reuse.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+    seed: opt.Seed = 0,
+    workers: opt.WorkerCount = None,
+    scheduler: opt.Scheduler = None,
+    force: opt.Force = False,
 ) -> None:
     """Teach your own sounds, from about ten clips of each."""
     from rich.console import Console

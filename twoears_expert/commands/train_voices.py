@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from twoears_expert.commands.batch import Scheduler, WorkerCount
+from twoears_expert.commands import options as opt
 from twoears_expert.errors import TwoEarsError
 
 
@@ -13,7 +13,7 @@ def voices(
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A subfolder of clips for each person, named after them.")
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .npz to write.")],
+    output: opt.ModelOutput,
     add_to: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Start from this model, and keep the people in it.")
     ] = None,
@@ -35,10 +35,10 @@ def voices(
     effort: Annotated[
         float, typer.Option(help="Multiplies a new model's simulated audio, and the time taken: 0.1 to 20.")
     ] = 1,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
-    workers: WorkerCount = None,
-    scheduler: Scheduler = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace MODEL if it exists.")] = False,
+    seed: opt.Seed = 0,
+    workers: opt.WorkerCount = None,
+    scheduler: opt.Scheduler = None,
+    force: opt.Force = False,
 ) -> None:
     """Enrol people by name, from about 20 s of speech each."""
     from twoears_expert.commands.display import progress_bar

@@ -10,6 +10,7 @@ import soundfile
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.ear_channels import ChannelPair, EarChannels, channel_pair
+from twoears_expert.formats.folders import visible_files
 from twoears_expert.formats.sound import Sound, repaired, warn
 
 __all__ = [
@@ -151,8 +152,4 @@ def resample(signal: np.ndarray, from_rate: int, to_rate: int, axis: int = 0) ->
 
 
 def audio_files(folder: Path) -> list[Path]:
-    """The recordings at any depth in a folder, in name order, but for hidden ones."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
-    return sorted(
-        path for path in found if not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
+    return visible_files(folder, AUDIO_SUFFIXES)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.folders import visible_files
 from twoears_expert.formats.output import check_writable
 from twoears_expert.formats.run_file import Tick
 from twoears_expert.inquiry import trace
@@ -176,6 +177,6 @@ def opened(run: RunLike) -> Iterator[Run]:
 
 def run_files(folder: Path) -> list[Path]:
     """The runs at any depth in a folder, in name order."""
-    if not (found := sorted(path for path in folder.rglob("[!.]*.run") if path.is_file())):
+    if not (found := visible_files(folder, [".run"])):
         raise TwoEarsError(f"There are no .run files in {folder}. Make them with `twoears run`.")
     return found

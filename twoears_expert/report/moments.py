@@ -1,12 +1,13 @@
 """What the page lists and explains: every event and turn, with its reasons and what they cite."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from twoears_expert.geometry import wrap_deg
 from twoears_expert.inquiry.accounts import Account, Accounts
 from twoears_expert.inquiry.explanation import Line
 from twoears_expert.inquiry.record import Record
+from twoears_expert.progress import Progress
 from twoears_expert.reasoning.english import say, span
 from twoears_expert.reasoning.problems import Place
 from twoears_expert.report.sketch import Sketch, spoken
@@ -27,7 +28,7 @@ class Moments:
         self._written = {str(one.place): one for one in written}
         self.quotes: dict[str, list[tuple[str, str]]] = {}  # by a line's `where`: (place, text) of each
 
-    def all(self, progress: Callable[[float], None]) -> list[dict[str, Any]]:
+    def all(self, progress: Progress) -> list[dict[str, Any]]:
         scene, moments = self._sketch.scene, []
         accounts = Accounts(self._record, depth=3 if len(scene.events) <= FEW else 1)
         for number, event in enumerate(scene.events):

@@ -3,7 +3,7 @@
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from math import ceil
 from pathlib import Path
@@ -15,6 +15,7 @@ from twoears_expert.formats.output import replacing
 from twoears_expert.inquiry.differences import scene_differences
 from twoears_expert.inquiry.rehearing import NoAudioError
 from twoears_expert.inquiry.run import Run, RunLike
+from twoears_expert.progress import StagedProgress
 from twoears_expert.reasoning.english import counted, say
 from twoears_expert.report.inline import inline_svg
 from twoears_expert.report.moments import Moments
@@ -27,15 +28,13 @@ SHEET_S, LONGEST_SHEET_S = 60, 90  # a longer run is shown a minute at a time
 WIDTHS_IN = {1: 8.4, 2: 6.6}  # of the plots, by the number of runs
 MOST_DIFFERENCES = 200
 
-Progress = Callable[[str, float], None]  # is told a stage's title and the share of it that is done
-
 
 def write_report(
     runs: RunLike | Sequence[RunLike],
     output: Path | str,
     audio: bool = True,
     overwrite: bool = False,
-    progress: Progress = lambda stage, share: None,
+    progress: StagedProgress = lambda stage, share: None,
 ) -> list[str]:
     """A page of one run, or of two side by side. Returns notes on what it lacks."""
     with ExitStack() as stack:
@@ -69,7 +68,7 @@ def write_report(
 
 
 def _column(
-    run: Run, layout: dict[str, Any], width_in: float, audio: bool, progress: Progress
+    run: Run, layout: dict[str, Any], width_in: float, audio: bool, progress: StagedProgress
 ) -> dict[str, Any]:
     progress("Listening again", 0)
     try:
@@ -107,7 +106,9 @@ def _column(
     }
 
 
-def _plots(sketch: Sketch, layout: dict[str, Any], width_in: float, progress: Progress) -> dict[str, Any]:
+def _plots(
+    sketch: Sketch, layout: dict[str, Any], width_in: float, progress: StagedProgress
+) -> dict[str, Any]:
     sheets, sheet_s, whole = [], layout["sheet"], None
     for number in range(layout["sheets"]):
         progress("Drawing", number / layout["sheets"])

@@ -1,7 +1,7 @@
 """Offline calibration of an audio-motor map, from recordings of known directions (thesis 3.4.2)."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -14,6 +14,7 @@ from twoears_expert.geometry import lateral_deg
 from twoears_expert.hearing.audio_motor import AudioMotorMap, Lesson, code_of, onset_count
 from twoears_expert.hearing.audio_motor.cues import NARROWEST_M, SOUND_SPEED_M_S, WIDEST_M
 from twoears_expert.hearing.where.cues import SAMPLE_RATE
+from twoears_expert.progress import Progress
 
 HEAD_SPACING_M = 0.18
 LONGEST_RECORDING_S = 60
@@ -34,7 +35,7 @@ _NAMING = (
 
 
 def train_map(
-    folder: Path, spacing_m: float | None = None, report: Callable[[float], None] = lambda share: None
+    folder: Path, spacing_m: float | None = None, report: Progress = lambda share: None
 ) -> AudioMotorMap:
     """Without `spacing_m`, it is estimated from the recordings."""
     angles_deg = _labelled_files(folder)

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.formats.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
+from twoears_expert.formats.folders import visible_files
 from twoears_expert.formats.labels.files import BY_SUFFIX, SUFFIXES, format_of, read_labels
 from twoears_expert.formats.labels.marks import Conventions, Labels, plain
 from twoears_expert.formats.labels.scene_json import marks_of
@@ -13,8 +15,6 @@ from twoears_expert.inquiry.rehearing import reopen_input
 from twoears_expert.inquiry.run import Run
 from twoears_expert.world.render import truth_path
 from twoears_expert.world.simulator import Simulator
-
-AUDIO_ENDINGS = (".wav", ".flac", ".ogg", ".mp3", ".m4a", ".mp4")
 
 
 class UnlabelledError(TwoEarsError):
@@ -30,9 +30,8 @@ class References:
         self._files: defaultdict[str, list[Path]] = defaultdict(list)
         if labels and labels.is_dir():
             suffixes = [SUFFIXES[format_of(None, format)].lower()] if format else BY_SUFFIX
-            for path in sorted(labels.rglob("[!.]*")):
-                if path.suffix.lower() in suffixes:
-                    self._files[_key(path.stem)].append(path)
+            for path in visible_files(labels, suffixes):
+                self._files[_key(path.stem)].append(path)
 
     def of(self, run: Run, inside: Path | None) -> Labels:
         """`inside` is the run's path within its folder, if it is one of several."""
@@ -90,4 +89,4 @@ class References:
 def _key(name: str) -> str:
     """The same for `takes/Talk 1.wav` and `talk_1`."""
     last = plain(name.replace("\\", "/").rpartition("/")[2])
-    return last.rpartition(".")[0] if last.endswith(AUDIO_ENDINGS) else last
+    return last.rpartition(".")[0] if last.endswith(AUDIO_SUFFIXES + VIDEO_SUFFIXES) else last

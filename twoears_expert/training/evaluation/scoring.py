@@ -11,6 +11,7 @@ from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.formats.labels.marks import DCASE_CLASSES, Conventions, Labels, Mark, SpeakersIn, plain
 from twoears_expert.inquiry.marking import event_marks, eventless_marks
 from twoears_expert.inquiry.run import Run, RunLike, opened, run_files
+from twoears_expert.progress import Progress
 from twoears_expert.reasoning.english import say
 from twoears_expert.sources.setup import listed
 from twoears_expert.training.evaluation.directions import Directions, score_directions
@@ -22,8 +23,6 @@ from twoears_expert.training.evaluation.tally import Tally
 OVERALL = "overall"
 LATE_S = 1.0  # a label that starts further than this after the end is of something else
 LONGEST_COLLAR_S = 10
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)

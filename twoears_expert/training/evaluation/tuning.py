@@ -11,8 +11,9 @@ from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.run import RunLike, opened
 from twoears_expert.inquiry.sweep import FIRST_STEPS, explore, setting_of
+from twoears_expert.progress import Progress
 from twoears_expert.reasoning.settings import Span
-from twoears_expert.training.evaluation.scoring import OVERALL, Case, Examiner, Progress, Scores
+from twoears_expert.training.evaluation.scoring import OVERALL, Case, Examiner, Scores
 
 MEASURES = (OVERALL, *vars(Scores()))
 SAME_LOSS = 0.001  # a smaller gain is not worth a change

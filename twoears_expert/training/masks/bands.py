@@ -9,7 +9,8 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.what.classifiers import KernelMachine
 from twoears_expert.hearing.which.band_classifiers import BandMachines, BandMixtures, neighbourhoods
 from twoears_expert.hearing.which.modulation_cues import LEVEL_CUES
-from twoears_expert.training.masks.lessons import Lesson, Progress, end_to_end
+from twoears_expert.progress import Progress
+from twoears_expert.training.masks.lessons import Lesson, end_to_end
 from twoears_expert.training.sounds.gaussians import gaussian_mixture, packed
 from twoears_expert.training.sounds.problem import Problem
 from twoears_expert.training.sounds.svm import fit_svm

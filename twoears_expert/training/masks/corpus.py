@@ -7,6 +7,7 @@ import numpy as np
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import audio_files
+from twoears_expert.formats.folders import subfolders
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.training.event_scenes import EventScenes, trimmed
 from twoears_expert.training.masks.mixing import ROOMS_ALONE, Material
@@ -25,7 +26,7 @@ def read_material(folder: Path) -> Material:
     if not folder.is_dir():
         raise TwoEarsError(f"There is no folder {folder}. Name one with the subfolders speech and noise.")
     speech, noises = [], {}
-    for path in sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith(".")):
+    for path in subfolders(folder):
         recordings = [_read_recording(file) for file in audio_files(path)]
         if path.name.lower() == "speech":
             speech += recordings

@@ -1,11 +1,9 @@
 """What a mask trainer is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-
-Progress = Callable[[float], None]
 
 
 class Lesson(NamedTuple):

@@ -88,22 +88,19 @@ def trials(
         yield heard(excerpt(material.speech, samples, rng), excerpt(kind, samples, rng), scenes, rng)
 
 
-def mixtures(
-    material: Material, scenes: EventScenes, count: int, rng: np.random.Generator
-) -> Iterator[Mixture]:
-    """For training: of many lengths and ratios. Some have speech in a part only, or none to be heard."""
+def training_mixture(material: Material, scenes: EventScenes, rng: np.random.Generator) -> Mixture:
+    """Of any length and ratio. Some have speech in a part only, or none to be heard."""
     kinds = list(material.noises.values())
-    for _ in range(count):
-        samples = round(rng.uniform(*SCENE_S) * 10) * SAMPLE_RATE // 10
-        spoken = round(samples * rng.uniform(0.3, 1)) if rng.random() < PART_SPOKEN_SHARE else samples
-        speech = _varied(material.speech, spoken, SPEECH_SPEED_RANGE, rng)
-        before = rng.integers(samples - spoken + 1)
-        if rng.random() < GENERATED_SHARE:
-            noise = GENERATORS[rng.integers(len(GENERATORS))](DrySounds(Recordings(), rng), samples)
-        else:
-            noise = _varied(kinds[rng.integers(len(kinds))], samples, NOISE_SPEED_RANGE, rng)
-        mixture = heard(np.pad(speech, (before, samples - spoken - before)), noise, scenes, rng)
-        yield mixture.at(-100 if rng.random() < UNSPOKEN_SHARE else rng.triangular(*SNR_DB))
+    samples = round(rng.uniform(*SCENE_S) * 10) * SAMPLE_RATE // 10
+    spoken = round(samples * rng.uniform(0.3, 1)) if rng.random() < PART_SPOKEN_SHARE else samples
+    speech = _varied(material.speech, spoken, SPEECH_SPEED_RANGE, rng)
+    before = rng.integers(samples - spoken + 1)
+    if rng.random() < GENERATED_SHARE:
+        noise = GENERATORS[rng.integers(len(GENERATORS))](DrySounds(Recordings(), rng), samples)
+    else:
+        noise = _varied(kinds[rng.integers(len(kinds))], samples, NOISE_SPEED_RANGE, rng)
+    mixture = heard(np.pad(speech, (before, samples - spoken - before)), noise, scenes, rng)
+    return mixture.at(-100 if rng.random() < UNSPOKEN_SHARE else rng.triangular(*SNR_DB))
 
 
 def _varied(

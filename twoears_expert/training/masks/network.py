@@ -9,12 +9,13 @@ import numpy as np
 from twoears_expert.hearing.events.proto_object import BANDS
 from twoears_expert.hearing.which.band_classifiers import logistic
 from twoears_expert.hearing.which.mask_network import REACHES, VIEWS, Layer, MaskNetwork
-from twoears_expert.training.masks.lessons import Lesson, Progress, end_to_end
+from twoears_expert.progress import Progress
+from twoears_expert.training.adam import descend
+from twoears_expert.training.masks.lessons import Lesson, end_to_end
 
 CHANNELS = 24
 PASSES, STRETCH_FRAMES = 8, 128
-FRESH_RATE, ADAPTING_RATE, WARM_UP_STEPS = 2e-3, 8e-4, 100
-MOMENTUM_SHARE, ENERGY_SHARE = 0.1, 0.005  # that the newest gradient has in Adam's running means
+FRESH_RATE, ADAPTING_RATE = 3e-3, 1.2e-3
 WHITENING_LESSONS, WHITENING_RIDGE = 100, 0.01
 
 
@@ -31,21 +32,19 @@ def fit_network(
     whitener = np.linalg.inv(colour)
     network = _on_other_cues(deepcopy(start), colour, centres) if start else random_network(len(sample), rng)
 
-    momenta, energies = ({name: np.zeros_like(getattr(network, name)) for name in network.AXES} for _ in "me")
     order = np.concatenate([rng.permutation(len(lessons)) for _ in range(PASSES)])
-    for step, number in enumerate(order, 1):
-        progress(step / len(order))
-        cues, ideal = lessons[number]
+    waiting = iter(order)
+
+    def gradient() -> list[np.ndarray]:
+        cues, ideal = lessons[next(waiting)]
         first = rng.integers(max(ideal.shape[1] - STRETCH_FRAMES, 0) + 1)
         frames = slice(first, first + STRETCH_FRAMES)
         whitened = np.tensordot(whitener, cues[..., frames] - centres[:, None, None], 1)
-        rate = (ADAPTING_RATE if start else FRESH_RATE) * min(
-            step / WARM_UP_STEPS, 1, 2 - 2 * step / len(order)
-        )
-        for name, slope in gradients(network, whitened, ideal[:, frames]).items():
-            momenta[name] += MOMENTUM_SHARE * (slope - momenta[name])
-            energies[name] += max(ENERGY_SHARE, 1 / step) * (np.square(slope) - energies[name])
-            getattr(network, name)[:] -= rate * momenta[name] / (np.sqrt(energies[name]) + 1e-8)
+        slopes = gradients(network, whitened, ideal[:, frames])
+        return [slopes[name] for name in network.AXES]
+
+    weights = [getattr(network, name) for name in network.AXES]
+    descend(weights, gradient, len(order), ADAPTING_RATE if start else FRESH_RATE, 0, progress)
     return _on_other_cues(network, whitener, -whitener @ centres)
 
 

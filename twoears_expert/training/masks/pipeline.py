@@ -14,12 +14,13 @@ from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.hearing.which.mask_network import MaskNetwork
 from twoears_expert.hearing.which.modulation_cues import AMS_SCALES, cell_cues
 from twoears_expert.hearing.which.speech_mask import MaskClassifier, SpeechMaskModel
+from twoears_expert.progress import StagedProgress
 from twoears_expert.training.event_scenes import EventScenes
-from twoears_expert.training.head import Report
 from twoears_expert.training.masks.bands import fit_machines, fit_mixtures
 from twoears_expert.training.masks.lessons import Lesson
-from twoears_expert.training.masks.mixing import ROOMS_ALONE, Material, Mixture, mixtures, trials
+from twoears_expert.training.masks.mixing import ROOMS_ALONE, Material, Mixture, training_mixture, trials
 from twoears_expert.training.masks.network import fit_network
+from twoears_expert.workers import THIS_PROCESS, Workers
 
 TRAINERS: dict[str, Callable[..., MaskClassifier]] = {
     "network": fit_network,
@@ -67,12 +68,13 @@ def teach_masks(
     recipe: MaskRecipe,
     base: SpeechMaskModel,
     heads: Sequence[HeadResponses] = (),
-    report: Report = lambda stage, share_done: None,
+    report: StagedProgress = lambda stage, share_done: None,
+    workers: Workers = THIS_PROCESS,
 ) -> MaskOutcome:
     """A model to replace `base`. A network starts from the base's, if that has the same cues."""
     scenes = EventScenes(heads, conditions=ROOMS_ALONE, seed=recipe.seed)
     seen, unseen = material.split(HELD_OUT_SHARE)
-    model = train_masks(seen, recipe, scenes, base, report)
+    model = train_masks(seen, recipe, scenes, base, report, workers)
     held_out = [m.at(0) for m in trials(unseen, scenes, HELD_OUT_SCENES, np.random.default_rng(recipe.seed))]
     return MaskOutcome(model, score(model, held_out), score(base, held_out))
 
@@ -82,21 +84,23 @@ def train_masks(
     recipe: MaskRecipe,
     scenes: EventScenes,
     base: SpeechMaskModel | None = None,
-    report: Report = lambda stage, share_done: None,
+    report: StagedProgress = lambda stage, share_done: None,
+    workers: Workers = THIS_PROCESS,
 ) -> SpeechMaskModel:
-    lessons: list[Lesson] = []
-    for mixture in mixtures(material, scenes, recipe.scenes, np.random.default_rng(recipe.seed)):
-        report("Mixing speech and noise", len(lessons) / recipe.scenes)
-        lessons.append(
-            Lesson(cell_cues(mixture.audio, recipe.ams).astype(np.float16), mixture.ideal_mask().T)
-        )
-
+    lesson = partial(_lesson, material, recipe, scenes)
+    lessons = workers.map(lesson, range(recipe.scenes), partial(report, "Mixing speech and noise"))
     fit = TRAINERS[recipe.trainer]
     if fit is fit_network and base and base.scale == recipe.ams and isinstance(base.classifier, MaskNetwork):
         fit = partial(fit_network, start=base.classifier)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the held-out score shows what a rough fit costs
         return SpeechMaskModel(recipe.ams, fit(lessons, partial(report, "Fitting the model")))
+
+
+def _lesson(material: Material, recipe: MaskRecipe, scenes: EventScenes, number: int) -> Lesson:
+    """With random numbers of its own, so that it is the same whichever worker makes it."""
+    mixture = training_mixture(material, scenes, np.random.default_rng([recipe.seed, number + 1]))
+    return Lesson(cell_cues(mixture.audio, recipe.ams).astype(np.float16), mixture.ideal_mask().T)
 
 
 def score(model: SpeechMaskModel, heard: Iterable[Mixture]) -> Score:

@@ -17,9 +17,9 @@ from twoears_expert.formats.sofa import read_head
 from twoears_expert.hearing.events import SAMPLE_RATE, ProtoObject
 from twoears_expert.hearing.what.feature_set import LONGEST_S, FeatureSet
 from twoears_expert.hearing.what.sound_model import FORMAT_VERSION
+from twoears_expert.progress import StagedProgress
 from twoears_expert.training.dry_sounds import read_recordings
 from twoears_expert.training.event_scenes import EventScenes, trimmed
-from twoears_expert.training.head import Report
 from twoears_expert.training.sounds.clips import UNKNOWN, Clip
 from twoears_expert.training.sounds.examples import Examples, joined
 from twoears_expert.workers import THIS_PROCESS, Workers
@@ -57,7 +57,10 @@ class Audition:
         return cls(scenes, scenes_per_class, cache and cache.absolute(), workers)
 
     def examples(
-        self, clips: Sequence[Clip], features: FeatureSet, report: Report = lambda stage, share_done: None
+        self,
+        clips: Sequence[Clip],
+        features: FeatureSet,
+        report: StagedProgress = lambda stage, share_done: None,
     ) -> Examples:
         clip_counts = Counter(clip.label for clip in clips)
         examples_of = partial(self._examples_of, features, clip_counts)

@@ -9,6 +9,7 @@ import numpy as np
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import audio_files
+from twoears_expert.formats.folders import subfolders
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.training.dry_sounds import DrySounds, Recordings
 from twoears_expert.world.sounds import read_clip
@@ -31,7 +32,7 @@ def read_folder(folder: Path) -> list[Clip]:
     """One subfolder per class. Each file in it is a recording, and so is each further folder as a whole."""
     if not folder.is_dir():
         raise TwoEarsError(f"There is no folder {folder}. Name one that has a subfolder of clips per class.")
-    classes = [path for path in sorted(folder.iterdir()) if path.is_dir() and not path.name.startswith(".")]
+    classes = subfolders(folder)
     if all(path.name == UNKNOWN for path in classes):
         raise TwoEarsError(
             f"{folder} has no subfolder to learn. Put each class's clips in one, such as {folder / 'kettle'}."

@@ -1,17 +1,13 @@
-"""The data folder from which the shipped model is made, laid out as docs/sound-models.md says."""
+"""What the shipped sound model learns from in the data folder. See docs/sound-models.md."""
 
-import csv
 import re
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.head_responses import HeadResponses
-from twoears_expert.formats.sofa import read_head
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.what.feature_set import FeatureSet
+from twoears_expert.training.data_folder import cipic_heads, listed_rows, sofa_heads
 from twoears_expert.training.dry_sounds import DrySounds, read_recordings
 from twoears_expert.training.event_scenes import ROOMS, EventScenes
 from twoears_expert.training.sounds.audition import Audition
@@ -28,11 +24,11 @@ NOISES, TONES = 150, 70
 def listed_clips(data: Path, split: str) -> list[Clip]:
     """The sounds and the speech of one split."""
     clips = []
-    for row in _rows(data / "sounds.csv", split):
+    for row in listed_rows(data / "sounds.csv", split):
         # ESC-10 marks the takes from one recording -A, -B and so on.
         recording = re.sub(r"-[A-Z]$", "", Path(row["path"]).stem)
         clips.append(Clip(row["label"], recording, read_clip(data / row["path"], SAMPLE_RATE)))
-    for row in _rows(data / "speech.csv", split):
+    for row in listed_rows(data / "speech.csv", split):
         if sum(clip.recording == row["speaker"] for clip in clips) < CLIPS_PER_SPEAKER:
             audio = read_clip(data / row["path"], SAMPLE_RATE)
             clips.append(Clip(SPEECH_LABELS[row["sex"]], row["speaker"], audio))
@@ -56,16 +52,4 @@ def training_examples(
 
 def training_heads(data: Path) -> list[HeadResponses]:
     """A quarter of the rooms have the heads in SOFA files, and the rest have people from CIPIC."""
-    measured = [read_head(path, SAMPLE_RATE) for path in sorted(data.glob("heads/*.sofa"))]
-    with np.load(data / "heads" / "cipic_45_heads.npz") as stored:
-        order = stored["azimuth_deg"].argsort()
-        azimuths_deg, responses = stored["azimuth_deg"][order], stored["ir"][:, order].astype(np.float32)
-    people = [HeadResponses(azimuths_deg, ir, SAMPLE_RATE) for ir in responses]
-    return ((measured * ROOMS)[: ROOMS // 4] + people)[:ROOMS]
-
-
-def _rows(path: Path, split: str) -> list[dict[str, str]]:
-    if not path.is_file():
-        raise TwoEarsError(f"There is no {path}. Name a data folder laid out as docs/sound-models.md says.")
-    with path.open(newline="") as file:
-        return [row for row in csv.DictReader(file) if row["split"] == split]
+    return ((sofa_heads(data) * ROOMS)[: ROOMS // 4] + cipic_heads(data))[:ROOMS]

@@ -14,7 +14,7 @@ from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.hearing.what import SoundModel
 from twoears_expert.hearing.what.feature_set import DEFAULT_FAMILIES, FeatureSet
 from twoears_expert.hearing.what.sound_model import Scaling, probabilities
-from twoears_expert.training.head import Report
+from twoears_expert.progress import StagedProgress
 from twoears_expert.training.sounds.audition import Audition
 from twoears_expert.training.sounds.calibration import calibrate
 from twoears_expert.training.sounds.clips import (
@@ -81,7 +81,7 @@ def teach(
     recipe: Recipe,
     audition: Audition,
     base: SoundModel,
-    report: Report = lambda stage, share_done: None,
+    report: StagedProgress = lambda stage, share_done: None,
 ) -> Outcome:
     """A model to join `base`. Generated sounds and the base's specimens show it what its classes are not."""
     labels = tuple(sorted({clip.label for clip in clips} - {UNKNOWN}))
@@ -93,7 +93,10 @@ def teach(
 
 
 def train(
-    examples: Examples, labels: tuple[str, ...], recipe: Recipe, report: Report = lambda stage, share: None
+    examples: Examples,
+    labels: tuple[str, ...],
+    recipe: Recipe,
+    report: StagedProgress = lambda stage, share: None,
 ) -> Outcome:
     """Examples with any other label are counter-examples, and there must be some."""
     rng = np.random.default_rng(0)
@@ -126,7 +129,11 @@ def folds(examples: Examples) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def _cross_validate(
-    examples: Examples, labels: tuple[str, ...], recipe: Recipe, grid: list[dict[str, float]], report: Report
+    examples: Examples,
+    labels: tuple[str, ...],
+    recipe: Recipe,
+    grid: list[dict[str, float]],
+    report: StagedProgress,
 ) -> np.ndarray:
     """(settings, row, class): held-out evidence, which as at run time is the mean over an event's blocks."""
     evidence = np.zeros((len(grid), len(examples), len(labels) + 1))

@@ -1,14 +1,8 @@
-"""The data folder from which the shipped model is made, laid out as docs/voice-models.md says."""
+"""What the shipped voice model learns from in the data folder. See docs/voice-models.md."""
 
-import csv
 from pathlib import Path
 
-import numpy as np
-
-from twoears_expert.errors import TwoEarsError
-from twoears_expert.formats.head_responses import HeadResponses
-from twoears_expert.formats.sofa import read_head
-from twoears_expert.hearing.events import SAMPLE_RATE
+from twoears_expert.training.data_folder import cipic_heads, listed_rows, sofa_heads
 from twoears_expert.training.dry_sounds import read_recordings
 from twoears_expert.training.voices.people import People, read_recording
 from twoears_expert.training.voices.venues import RandomVenues
@@ -18,21 +12,11 @@ SOFA_WEIGHT = 5  # each of the few heads with long, finely spaced responses coun
 
 def listed_people(data: Path, split: str) -> People:
     """The speakers of one split of the data folder's speech.csv."""
-    if not (listing := data / "speech.csv").is_file():
-        raise TwoEarsError(f"There is no {listing}. Lay the data folder out as docs/voice-models.md says.")
     people: People = {}
-    with listing.open(newline="") as file:
-        for row in csv.DictReader(file):
-            if row["split"] == split:
-                people.setdefault(row["speaker"], []).append(read_recording(data / row["path"]))
+    for row in listed_rows(data / "speech.csv", split):
+        people.setdefault(row["speaker"], []).append(read_recording(data / row["path"]))
     return people
 
 
 def training_venues(data: Path) -> RandomVenues:
-    heads = SOFA_WEIGHT * [read_head(path, SAMPLE_RATE) for path in sorted(data.glob("heads/*.sofa"))]
-    with np.load(data / "heads" / "cipic_45_heads.npz") as cipic:
-        azimuths_deg, order = np.unique(cipic["azimuth_deg"], return_index=True)
-        heads += [
-            HeadResponses(azimuths_deg, ir[order], SAMPLE_RATE) for ir in cipic["ir"].astype(np.float32)
-        ]
-    return RandomVenues(heads, read_recordings(data / "noise"))
+    return RandomVenues(SOFA_WEIGHT * sofa_heads(data) + cipic_heads(data), read_recordings(data / "noise"))

@@ -1,6 +1,6 @@
 """Adding named people to a voice model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
@@ -10,6 +10,7 @@ import numpy as np
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.who import VoiceModel, Voiceprint
+from twoears_expert.progress import Progress
 from twoears_expert.training.event_scenes import find_events
 from twoears_expert.training.voices.meetings import PIECE_S, pieces
 from twoears_expert.training.voices.people import People, dry_clips
@@ -23,7 +24,7 @@ def enrol(
     model: VoiceModel,
     people: People,
     seed: int = 0,
-    report: Callable[[float], None] = lambda share_done: None,
+    report: Progress = lambda share_done: None,
 ) -> VoiceModel:
     """The model with these people as well. One who has the name of someone in it takes their place."""
     rng = np.random.default_rng(seed)

@@ -1,6 +1,6 @@
 """Training material: people's clips, spoken a few at a time in one venue after another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -11,6 +11,7 @@ from scipy.signal import resample_poly
 
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.who.features import Speech, requests_for
+from twoears_expert.progress import Progress
 from twoears_expert.training.voices.venues import RandomVenues
 from twoears_expert.workers import THIS_PROCESS, Workers
 
@@ -43,7 +44,7 @@ class Meetings:
         people: Sequence[Clips],
         guests: Sequence[Sequence[Voice]],
         turns: int,
-        report: Callable[[float], None] = lambda share_done: None,
+        report: Progress = lambda share_done: None,
         workers: Workers = THIS_PROCESS,
     ) -> list[Utterance]:
         """One for each list of guests, who each speak up to `turns` times, never the same words twice."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.audio import audio_files, read_audio, resample
+from twoears_expert.formats.folders import subfolders
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.training.event_scenes import trimmed
 from twoears_expert.training.voices.meetings import Clips, duration_s
@@ -20,7 +21,7 @@ def read_people(folder: Path) -> People:
     """One subfolder per person, with recordings at any depth in it."""
     if not folder.is_dir():
         raise TwoEarsError(f"There is no folder {folder}. Name one with a subfolder of clips per person.")
-    homes = sorted(path for path in folder.glob("[!.]*") if path.is_dir())
+    homes = subfolders(folder)
     if not homes:
         raise TwoEarsError(
             f"{folder} has no subfolders. Put each person's clips in one, such as {folder / 'Ada'}."

@@ -1,7 +1,7 @@
 """Learning how voices differ, from clips of known people heard in random venues."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from twoears_expert.errors import TwoEarsError, suggestion
 from twoears_expert.hearing.who import VoiceModel
 from twoears_expert.hearing.who.features import FEATURE_SETS
 from twoears_expert.hearing.who.methods import METHODS, GmmUbm, IVectorPlda, Method
+from twoears_expert.progress import Progress
 from twoears_expert.training.voices.calibration import RAW_SCORE, Trial, fit_calibration, hold_trials
 from twoears_expert.training.voices.meetings import Clips, Meetings, Utterance, Voice, duration_s
 from twoears_expert.training.voices.mixtures import fit_ubm, fit_variability
@@ -55,7 +56,7 @@ def train_voice_model(
     speakers: People,
     recipe: Recipe,
     venues: RandomVenues | None = None,
-    report: Callable[[float], None] = lambda share_done: None,
+    report: Progress = lambda share_done: None,
     workers: Workers = THIS_PROCESS,
 ) -> VoiceModel:
     """A calibrated model with nobody enrolled. It gains from every further speaker."""
