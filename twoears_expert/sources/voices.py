@@ -1,7 +1,9 @@
 """Posts how like each known voice an utterance is. It does nothing until rules have found speech."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
+
+import numpy as np
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Trigger
 from twoears_expert.hearing.who import VoiceModel, Voiceprint
@@ -34,23 +36,26 @@ class VoiceSource(KnowledgeSource):
         return self._dossiers.prints.get(event)
 
     def _facts(self) -> Iterator[Fact]:
-        dossiers, voices = self._dossiers, self._dossiers.people()
+        dossiers, voices, enrolled = self._dossiers, self._dossiers.people(), self._model.enrolled
+        others = {event: dossiers.to_compare_with(event, voices) for event in dossiers.prints}
+        pairs = [
+            *((dossiers.prints[event], other) for event in others for other in others[event].values()),
+            *combinations(voices.values(), 2),
+            *product(voices.values(), enrolled.values()),
+        ]
+        likenesses = dict(zip(pairs, np.round(self._model.likenesses(pairs), 1).tolist(), strict=True))
         lead = self.setting("clear_voice_lead")
         for event, voice in dossiers.prints.items():
-            speaker, others = dossiers.owners.get(event), dossiers.to_compare_with(event, voices)
-            matches = {person: self._likeness(voice, other) for person, other in others.items()}
+            speaker = dossiers.owners.get(event)
+            matches = {person: likenesses[voice, other] for person, other in others[event].items()}
             rivals = [likeness for person, likeness in matches.items() if person != speaker]
             if speaker is None or matches.get(speaker, 0) < max([-lead, *rivals]) + lead:
                 yield Fact.of("voice_heard", event, round(voice.speech_s, 1))
                 yield from (Fact.of("voice_match", event, *match) for match in matches.items())
         for first, second in combinations(voices, 2):
-            if (likeness := self._likeness(voices[first], voices[second])) > 0:
+            if (likeness := likenesses[voices[first], voices[second]]) > 0:
                 least_s = round(min(voices[first].speech_s, voices[second].speech_s), 1)
                 yield Fact.of("voices_alike", second, first, likeness, least_s)
-        for person, voice in voices.items():
-            for name, enrolled in self._model.enrolled.items():
-                if (likeness := self._likeness(voice, enrolled)) > 0:
-                    yield Fact.of("sounds_enrolled", person, name, likeness)
-
-    def _likeness(self, first: Voiceprint, second: Voiceprint) -> float:
-        return round(self._model.likeness(first, second), 1)
+        for person, name in product(voices, enrolled):
+            if (likeness := likenesses[voices[person], enrolled[name]]) > 0:
+                yield Fact.of("sounds_enrolled", person, name, likeness)
