@@ -125,7 +125,7 @@ def _carry_over(
     is_equipped = {model.kind for model in _lacking(record, models)} <= {model.kind for model in stand_ins}
     if is_equipped and "rewired_at_tick" not in record.file.about:
         reason = "the installed sources and models heard the input again"
-        if hear_file(record, setup, models + stand_ins, path):
+        if hear_file(record, setup, models + stand_ins, record.file.path, path):
             return Rerun("resimulation", reason, [])
         if has_kept_input(record):
             hear_kept_input(record, setup, models + stand_ins, path, checks_turns=False)

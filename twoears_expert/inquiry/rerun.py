@@ -41,11 +41,14 @@ def remake(write: Callable[[Path], Rerun]) -> tuple[Run | None, Rerun]:
         return None, outcome
 
 
-def rerun(record: Record, change: Change, path: Path) -> Rerun:
-    """Write to `path` what a fresh run with this change would give, as far as that can be known."""
+def rerun(record: Record, change: Change, home: Path, path: Path) -> Rerun:
+    """Write to `path` what a fresh run with this change would give, as far as that can be known.
+
+    `home` is the run that the user opened, along with which the input may have moved.
+    """
     setup, notes = change.applied_to(record.setup)
     try:
-        return _rerun(record, change, setup, notes, path)
+        return _rerun(record, change, setup, notes, home, path)
     except TwoEarsError as error:
         if any(pack.shipped and pack not in read_packs() for pack in setup.packs):
             advice = (
@@ -55,7 +58,7 @@ def rerun(record: Record, change: Change, path: Path) -> Rerun:
         raise
 
 
-def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], path: Path) -> Rerun:
+def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], home: Path, path: Path) -> Rerun:
     setup.knowledge().sandboxed  # noqa: B018  the run's Prolog may be a stranger's
     models = load_models(change.models)
     origin, recorded, is_carried = (
@@ -80,7 +83,7 @@ def _rerun(record: Record, change: Change, setup: Setup, notes: list[str], path:
     if missing:
         flags = " ".join(f"--model {name}" for name in missing)
         return Rerun("until", f"{stop.reason}, and to hear the input again it needs {flags}", notes)
-    if not is_carried and hear_file(record, setup, models, path):
+    if not is_carried and hear_file(record, setup, models, home, path):
         return Rerun("resimulation", stop.reason, notes)
     if has_kept_input(record):
         if later_stop := hear_kept_input(record, setup, models, path):
@@ -113,10 +116,10 @@ def _compare_models(recorded: list[Model], at_hand: tuple[Model, ...]) -> tuple[
     return missing, notes
 
 
-def hear_file(record: Record, setup: Setup, models: tuple[Model, ...], path: Path) -> bool:
+def hear_file(record: Record, setup: Setup, models: tuple[Model, ...], home: Path, path: Path) -> bool:
     """Returns whether the run's input file was found."""
     origin = record_origin(record)
-    if (world := reopen_world(origin, record.file.path)) is None:
+    if (world := reopen_world(origin, home)) is None:
         return False
     path.unlink(missing_ok=True)
     with world, Listener.from_setup(setup, models, origin, path) as listener:

@@ -31,7 +31,7 @@ class WhatIf:
         if is_outdated(original.record.setup):
             self.run, outcome = self._from_baseline(baseline(original.record, change))
         else:
-            self.run, outcome = remake(partial(rerun, original.record, change))
+            self.run, outcome = remake(partial(rerun, original.record, change, original.path))
         self.fidelity, self.reason, self.notes = outcome
         self.until_s = self.run.duration_s if self.run else 0.0
 
@@ -40,7 +40,7 @@ class WhatIf:
             return None, base.outcome
         if base.is_unchanged:
             self.baseline = base.run
-        run, outcome = remake(partial(rerun, base.run.record, base.change))
+        run, outcome = remake(partial(rerun, base.run.record, base.change, self.original.path))
         notes = list(dict.fromkeys(base.outcome.notes + outcome.notes))
         return run, (base.outcome if outcome.fidelity == "replay" else outcome)._replace(notes=notes)
 
