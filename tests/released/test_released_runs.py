@@ -40,7 +40,8 @@ def test_questions_are_answered_by_the_stored_knowledge_and_alter_nothing():
     assert run.ask("confused(s1)") and "took s1 for a real source" in str(run.trace())
     export_run(run, "wall.txt", format="audacity")
     write_report("wall.run", "wall.html")
-    assert "male" in Path("wall.txt").read_text("utf-8") and "+175°" in Path("wall.html").read_text("utf-8")
+    assert Path("wall.txt").read_text("utf-8") == "0.250000\t2.990000\tmale_speech | by p1 | at +175.1°\n"
+    assert "wall.run" in Path("wall.html").read_text("utf-8")
     assert "front_back" in json.dumps(evaluate("wall.run").to_dict())
     assert run.what_if().run
     assert Path("wall.run").read_bytes() == stored
@@ -153,3 +154,17 @@ def test_its_python_is_never_executed():
     with pytest.raises(TwoEarsError, match="pass --knowledge starter"):
         run.what_if()
     assert run.what_if(knowledge="starter").run and not Path("executed").exists()
+
+
+def test_a_pack_whose_name_has_been_taken_can_be_mended():
+    declaration = ':- new_fact(scene, moving(source), "{source} moves").'
+    edit_setup("tuned.run", lambda setup: setup["packs"][-1][2].append(["starter/more.pl", declaration]))
+    Path("starter/more.pl").write_text(declaration.replace("moving", "walking"))
+    assert "walking" in open_run("tuned.run").what_if(knowledge="starter").run.record.knowledge.types
+
+
+def test_an_interrupted_run_is_compared_as_far_as_it_went():
+    with sqlite3.connect("wall.run") as database:
+        database.execute("DELETE FROM ticks WHERE time_s > 1")
+    assert open_run("wall.run").what_if(knowledge=SHIPPED["kb"]).scene == listen_to("wall.toml")
+    assert str(open_run("wall.run").what_if(knowledge=SHIPPED["kb"]))
