@@ -71,12 +71,12 @@ def _departures(record: Record, remade: Run | None) -> Iterator[str]:
     scene = record.scene(record.ticks[: len(remade.record.ticks)][-1])
     differences = scene_differences(scene, remade.scene())
     if not all(one.slight for one in differences):
-        yield f"Even with no change its scene differs. To see how, pass --knowledge {SHIPPED['kb']}."
+        yield f"With no change the scene already differs. To see how, pass --knowledge {SHIPPED['kb']}."
     pairs = [
         (one.before, one.after) for one in differences if one.part != "turns" and one.before and one.after
     ]
     if renamed := [f"{old.id} is now {new.id}" for old, new in pairs if old.id != new.id]:
-        yield f"Use its ids in --assume, --without and --goal: {', '.join(renamed)}."
+        yield f"Ids have shifted, and the new ones count in --assume, --without and --goal: {', '.join(renamed)}."
 
 
 def _folders(change: Change, packs: list[Pack]) -> list[Path]:
@@ -139,7 +139,7 @@ def _carry_over(
         CARRIED_OVER: True,
     }
     stop = replay(record, setup, models, about, path, trusts_models=True, is_exact=False)
-    notes.insert(0, "Its measurements are the stored ones, which that release made.")
+    notes.insert(0, "The measurements are the stored ones, which the other release made.")
     return Rerun("until", stop.reason, notes) if stop else Rerun("replay", "", notes)
 
 
