@@ -76,7 +76,7 @@ def _departures(record: Record, remade: Run | None) -> Iterator[str]:
         (one.before, one.after) for one in differences if one.part != "turns" and one.before and one.after
     ]
     if renamed := [f"{old.id} is now {new.id}" for old, new in pairs if old.id != new.id]:
-        yield f"Ids have shifted, and the new ones count in --assume, --without and --goal: {', '.join(renamed)}."
+        yield f"Use the new ids in --assume, --without and --goal: {', '.join(renamed)}."
 
 
 def _folders(change: Change, packs: list[Pack]) -> list[Path]:
