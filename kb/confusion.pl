@@ -73,5 +73,6 @@ confidence(Source, Value) :-
     aggregate_all(sum(Error), blur(Source, Error), Blur),
     setting(half_sure_s, HalfSure),
     setting(half_sure_deg, HalfSharp),
-    Real is Support ** 2 / (Support ** 2 + HalfSure ** 2),
-    Value is round(100 * Real * Support / (Support + Rivals + 0.0001) / (1 + (Blur / HalfSharp) ** 4)) / 100.
+    Real is 1 - 1 / (1 + (Support / HalfSure) ^ 2),
+    Sharp is 1 / (1 + (Blur / HalfSharp) ^ 4),
+    Value is round(100 * Real * Sharp * Support / (Support + Rivals + 0.0001)) / 100.

@@ -24,6 +24,7 @@
 :- new_fact(measurement, separated(event), "{event} has been separated").
 :- new_fact(control, no_mixture_left, "no mixture is left to separate").
 
+:- wording(turned_since(time_s), "the head has turned since {time_s}").
 :- wording(too_close(source, other), "{source} and {other} are too close to tell apart").
 
 %!  overlap(?Source, ?Other) is nondet.
@@ -52,12 +53,21 @@ too_close(Source, Other) :-
 overlap_in(Event, Source, Other) :-
     overlap(Source, Other),
     heard_amid(Source, Other, _, _, From, To),
+    \+ turned_since(From),
     sound(Event, Start, End, _),
     Start < To,
     \+ ( over(Event), End < From ),
     \+ part_of(Event, _, _),
     \+ utterance(Event, _, _),
     \+ map_loaded(_).
+
+%!  turned_since(+Time) is semidet.
+%   Sources that are apart now may have been too close to tell apart before the turn.
+turned_since(_) :-
+    turn_requested(_, _).
+turned_since(Time) :-
+    head_still(_, Since),
+    Since > Time.
 
 %!  sounds_in(?Event, ?Source) is nondet.
 %   Any further source gets a mask too, or its sound would be given to the others.

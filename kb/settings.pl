@@ -16,6 +16,10 @@
                "Where the count is estimated, a sound below this share of the strongest may be an echo.").
 :- new_setting(echo_s, 0.25, number(0, 60),
                "A source that has been heard for longer than this in all is no echo.").
+:- new_setting(tone_echo_share, 0.4, number(0, 1),
+               "A sound below this share of a steady tone beside it is the tone's echo.").
+:- new_setting(tone_echo_deg, 20, number(0, 180),
+               "How far beside it that can be.").
 :- new_setting(pause_s, 0.4, number(0, 60),
                "How long after its last sound a source still counts as sounding.").
 :- new_setting(probation_s, 3, number(0, 600),
@@ -71,6 +75,10 @@
 :- new_setting(leap_s, 1.5, number(0, 60),
                "Nobody is expected to change seats within this time.").
 :- new_setting(leap_evidence, -8, number(-50, 0),
+               "Against whoever would have had to.").
+:- new_setting(return_s, 20, number(0, 3600),
+               "Nobody is expected to leave their seat, speak elsewhere and be back within this time.").
+:- new_setting(return_evidence, -6, number(-50, 0),
                "Against whoever would have had to.").
 :- new_setting(stranger_evidence, -1, number(-50, 50),
                "With no more than this for anyone known, a voice is a new person's.").
@@ -166,7 +174,7 @@
                "How many standard errors a glimpse may lie from a direction and still count for it.").
 :- new_setting(clear_lead, 4.5, number(0.1, 50),
                "By how many nats a source must explain a glimpse better than the others do, to get all of it.").
-:- new_setting(faint_glimpse_s, 0.006, number(0, 0.1),
+:- new_setting(faint_glimpse_s, 0.012, number(0, 0.1),
                "Less sound than this in a tick does not show that a source is still sounding.").
 :- new_setting(murmur_share, 0.4, number(0, 1),
                "In lulls, directions count only if they fill this share of the time, as a fan does and an ambience does not.").
@@ -210,5 +218,5 @@
 % What the eyes and the voices report.
 :- new_setting(in_view_s, 0.25, number(0, 60),
                "A face that has been missed for longer is reported as having left.").
-:- new_setting(clear_voice_lead, 6, number(0, 1000),
+:- new_setting(clear_voice_lead, 14, number(0, 1000),
                "An utterance that suits its speaker's voice, by this much more than any other, is not brought up again.").

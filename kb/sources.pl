@@ -3,6 +3,7 @@
 :- wording(clear_event(event), "{event} came from one place").
 :- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
+:- wording(tonal(label), "{label} holds steady tones").
 :- wording(stronger(source, other), "{source} is stronger than {other}").
 
 %!  new_sound(?Azimuth, ?Mirror) is nondet.
@@ -92,6 +93,23 @@ echo(Source, Original) :-
     Last =< Later,
     \+ made(Source, _, _),
     \+ fits_source(_, Source).
+%   A steady tone sets up standing waves in a room, which seem to come from somewhat beside it.
+echo(Source, Original) :-
+    made(Original, Label, _),
+    tonal(Label),
+    heard_lately(Original, More),
+    heard_lately(Source, Less),
+    setting(tone_echo_share, Share),
+    Less < Share * More,
+    \+ made(Source, _, _),
+    likeliest(Source, Here, _),
+    direction(Original, There, _, _),
+    apart(Here, There, Gap),
+    setting(tone_echo_deg, Near),
+    Gap =< Near.
+
+tonal(phone).
+tonal(music).
 
 stronger(Source, Other) :-
     heard_lately(Other, Less),

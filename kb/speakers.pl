@@ -14,6 +14,7 @@
 :- wording(gap(event, other, gap_s), "{event} and {other} are {gap_s} apart").
 :- wording(seat_neighbour(event, other), "{other} is next to {event} among what was said from there").
 :- wording(leap(event, person), "{person} was speaking elsewhere just before or after {event}").
+:- wording(away_and_back(event, person), "{person} spoke from one other place both before and after {event}").
 :- wording(likelier_speaker(event, evidence), "someone else is likelier to have spoken {event}").
 
 %!  whole_speech(?Event, ?Start, ?End) is nondet.
@@ -84,6 +85,20 @@ place_counts(Event, Person, Evidence) :-
 place_counts(Event, Person, Evidence) :-
     leap(Event, Person),
     setting(leap_evidence, Evidence).
+place_counts(Event, Person, Evidence) :-
+    away_and_back(Event, Person),
+    setting(return_evidence, Evidence).
+
+%!  away_and_back(+Event, +Person) is semidet.
+away_and_back(Event, Person) :-
+    utterance(Event, Start, _),
+    aggregate_all(min(Time, One), ( attributed(One, Person), utterance(One, Time, _), Time > Start ), min(_, After)),
+    other_seat(Event, After),
+    aggregate_all(max(Time, One), ( attributed(One, Person), utterance(One, Time, _), Time < Start ), max(_, Before)),
+    same_seat(Before, After),
+    gap(Before, After, Gap),
+    setting(return_s, Soon),
+    Gap =< Soon.
 
 leap(Event, Person) :-
     setting(leap_s, Quick),

@@ -75,12 +75,9 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
         for one in sounding
     ]
     known = known_poses(do, head_deg)
-    plan_turn(
-        do,
-        source,
-        head_deg,
-        max(useful_targets(do, source, head_deg), key=lambda target: promise(target, known, places)),
-    )
+    target_deg = max(useful_targets(do, source, head_deg), key=lambda target: promise(target, known, places))
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
 
 
 @rule(
@@ -95,7 +92,8 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
 def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_deg: float) -> None:
     """chose to turn towards {azimuth_deg}, to settle where {source} is"""
     target_deg = min(useful_targets(do, source, head_deg), key=lambda target: apart_deg(target, azimuth_deg))
-    plan_turn(do, source, head_deg, target_deg)
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
 
 
 @rule(
@@ -108,7 +106,8 @@ def turn_towards_likeliest(do: Actions, source: str, azimuth_deg: float, head_de
 def turn_at_random(do: Actions, source: str, head_deg: float) -> None:
     """chose to turn at random, to settle where {source} is"""
     target_deg = do.random.choice(useful_targets(do, source, head_deg))
-    plan_turn(do, source, head_deg, target_deg)
+    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
+    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
 
 
 @rule(
@@ -122,11 +121,6 @@ def take_a_step(do: Actions, source: str, target_deg: float, steps: int, head_de
     do.withdraw(fact.turn_planned())
     if steps > 1:
         do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=steps - 1))
-
-
-def plan_turn(do: Actions, source: str, head_deg: float, target_deg: float) -> None:
-    do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
-    do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
 
 
 def known_poses(do: Actions, head_deg: float, **whose: str) -> list[float]:

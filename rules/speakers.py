@@ -1,6 +1,6 @@
 """Giving utterances to people, and thinking again."""
 
-from twoears_expert.rulebook import MATCH, NOT, Actions, fact, rule
+from twoears_expert.rulebook import MATCH, NOT, Actions, apart_deg, fact, rule
 
 
 @rule(
@@ -11,9 +11,8 @@ def take_utterance(do: Actions, event: str, start_s: float, end_s: float) -> Non
     """asked whose voice {event} is"""
     do.commit(fact.utterance(event=event, start_s=start_s, end_s=end_s))
     for place in do.recall(fact.came_from(event=event)):
-        do.commit(
-            fact.said_from(event=event, azimuth_deg=place["azimuth_deg"], mirror_deg=place["mirror_deg"])
-        )
+        sides_deg = sides_left(do, event, [place["azimuth_deg"], place["mirror_deg"]])
+        do.commit(fact.said_from(event=event, azimuth_deg=sides_deg[0], mirror_deg=sides_deg[-1]))
     do.withdraw(fact.revised())
 
 
@@ -75,3 +74,12 @@ def file_utterance(do: Actions, event: str) -> None:
     """filed {event} for good"""
     for belief in (fact.utterance, fact.said_from, fact.cause_was, fact.sight_said, fact.attributed):
         do.withdraw(belief(event=event))
+
+
+def sides_left(do: Actions, event: str, sides_deg: list[float]) -> list[float]:
+    """Once a turn has settled where its source is, the mirror says nothing about anyone's seat."""
+    for origin in do.recall(fact.heard_from(event=event)):
+        if do.recall(fact.ruled_out(source=origin["source"])):
+            for place in do.recall(fact.located(source=origin["source"])):
+                return [min(sides_deg, key=lambda side_deg: apart_deg(side_deg, place["azimuth_deg"]))]
+    return sides_deg

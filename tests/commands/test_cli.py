@@ -122,7 +122,7 @@ def test_the_shell_stacks_changes_and_undoes_them(demo_path):
     typed = "set max_turn_deg = 25\nwithout confused(_)\nturned(A)\nundo\nturned(A)\ndiff\nundo\nturned(A)\n"
     result = twoears("shell", demo_path, typed=typed)
     assert result.exit_code == 0
-    assert result.stdout.index("false") < result.stdout.index("A = 25") < result.stdout.index("A = 40")
+    assert result.stdout.index("false") < result.stdout.index("A = 25") < result.stdout.index("A = 60")
 
 
 def test_the_shell_goes_on_after_a_mistake_but_a_pipe_hears_of_it(demo_path):

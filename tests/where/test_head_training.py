@@ -10,7 +10,9 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
 from twoears_expert.hearing.where.mixtures import ILD_GRID_DB, ITD_GRID_MS, CueMixtures
+from twoears_expert.hearing.where.network import INPUTS, DirectionNetwork
 from twoears_expert.hearing.where.traits import TRAITS
+from twoears_expert.training import direction_network
 from twoears_expert.training import head as head_training
 from twoears_expert.training.cell_weighting import gradient, untrained_weighting
 from twoears_expert.training.dry_sounds import Recordings, read_recordings
@@ -49,10 +51,25 @@ def test_the_gradient_equals_finite_differences():
         assert measured == pytest.approx((slopes * nudge).sum(), rel=0.05)
 
 
+def test_the_network_s_gradient_equals_finite_differences():
+    rng = np.random.default_rng(0)
+    network = DirectionNetwork(*(values.astype(float) for values in direction_network.untrained_network(rng)))
+    inputs, targets = rng.normal(size=(32, len(INPUTS), 5)), rng.dirichlet(np.ones(145), 5).T
+
+    def cross_entropy(name, nudge):
+        nudged = network._replace(**{name: getattr(network, name) + nudge})
+        return -(targets * np.log(nudged.activity(inputs)[-1])).sum(axis=0).mean()
+
+    for name, slopes in direction_network.gradient(network, inputs, targets)._asdict().items():
+        nudge = 1e-6 * slopes / np.linalg.norm(slopes)
+        measured = (cross_entropy(name, nudge) - cross_entropy(name, -nudge)) / 2
+        assert measured == pytest.approx((slopes * nudge).sum(), rel=1e-3)
+
+
 @pytest.mark.parametrize("measured_deg", [np.arange(-160, 181, 20), np.arange(-90, 91, 15)])
 def test_missing_directions_are_filled_in(tmp_path, measured_deg):
     (head,) = read_training_heads([save_sphere(tmp_path / "sparse.npz", measured_deg)])
-    expected_us = [itd_us(sphere_response(azimuth_deg)) for azimuth_deg in AZIMUTHS_DEG]
+    expected_us = [itd_us(sphere_response(azimuth_deg)) for azimuth_deg in head.azimuth_deg]
     np.testing.assert_allclose([itd_us(ir) for ir in head.ir], expected_us, atol=25)
 
 
@@ -73,7 +90,7 @@ def test_long_responses_are_cut_down_to_the_direct_sound(tmp_path):
 
 
 def test_a_head_with_one_side_missing_is_refused(tmp_path):
-    with pytest.raises(TwoEarsError, match="no measurement near -5°"):
+    with pytest.raises(TwoEarsError, match="no measurement near -3°"):
         read_training_heads([save_sphere(tmp_path / "left.npz", np.arange(0, 181, 10))])
 
 
@@ -95,12 +112,19 @@ def test_the_seed_decides_the_scenes(tmp_path):
 
 
 def test_the_command_learns_a_head_that_the_default_misjudges(tmp_path, monkeypatch):
-    smaller = {"SCENES_PER_DIRECTION": 2, "MIXED_SCENES": 40, "WEIGHTING_STEPS": 150, "EM_ITERATIONS": 2}
+    smaller = {
+        "SCENES_PER_DIRECTION": 2,
+        "MIXED_SCENES": 40,
+        "WEIGHTING_STEPS": 50,
+        "NETWORK_STEPS": 150,
+        "EM_ITERATIONS": 2,
+    }
     for name, value in smaller.items():
         monkeypatch.setattr(head_training, name, value)
     small_m = 0.055
     arguments = [
         str(save_sphere(tmp_path / "small.npz", AZIMUTHS_DEG, small_m)),
+        "--workers=1",
         "-o",
         str(tmp_path / "m.npz"),
     ]

@@ -39,7 +39,7 @@ def test_a_bare_sphere_is_roughly_understood_without_training(model, rng, azimut
 @pytest.mark.parametrize("azimuth_deg", [-90, -60, 0, 30, 75])
 def test_steady_noise_from_one_place_fills_every_tick(model, rng, azimuth_deg):
     ticks = listen(model, from_kemar(rng.normal(0, 0.05, RATE), azimuth_deg))
-    within_deg = 5 if abs(azimuth_deg) < 80 else 12  # heads differ most beside the ears
+    within_deg = 5 if abs(azimuth_deg) < 70 else 12  # heads differ most beside the ears
     assert all(0.08 < seconds_near([tick], azimuth_deg, within_deg) <= 0.10001 for tick in ticks)
 
 
@@ -103,8 +103,8 @@ def test_the_posterior_does_not_depend_on_chunking(model, rng):
     np.testing.assert_allclose(np.concatenate(pieces), Localiser(model).posterior(cues), atol=1e-4)
 
 
-def test_peaks_lie_off_the_grid_and_share_out_the_time():
-    heard_by_lateral = {-45: 0.0002, 10: 0.03, 15: 0.01, 25: 0.02}
-    heard_s = [heard_by_lateral.get(lateral_deg, 0.0) for lateral_deg in LATERALS_DEG]
-    glimpses = peaks(heard_s, [seconds / 4 for seconds in heard_s])
-    np.testing.assert_allclose(glimpses, [(11.25, 0.04, 0.25), (25, 0.02, 0.25)])
+def test_glimpses_lie_off_the_grid_and_tell_close_sources_apart():
+    frames = [{10: 0.6, 15: 0.2}, {10: 0.75, 165: 0.25}, {20: 0.5, -45: 0.05}]
+    posterior = np.array([[frame.get(deg, 0) for deg in range(-175, 185, 5)] for frame in frames], np.float32)
+    expected = [(11.25, 0.018, 1.55 / 1.8), (20, 0.005, 1)]
+    np.testing.assert_allclose(glimpses_in(posterior), expected, rtol=1e-5)

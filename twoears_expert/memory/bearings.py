@@ -6,14 +6,20 @@ only with sound that the others do not explain away. This module only counts tha
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from math import exp
+from math import exp, inf
 from typing import NamedTuple
 
 import numpy as np
 
 from twoears_expert.geometry import apart_deg, mirror_deg, wrap_deg
 from twoears_expert.memory.glimpses import Glimpse, Tuning, Window
-from twoears_expert.memory.sharing import SHARED_WORTH, Shares, best_of_the_others, share
+from twoears_expert.memory.sharing import (
+    BENEFIT_OF_THE_DOUBT,
+    SHARED_WORTH,
+    Shares,
+    best_of_the_others,
+    share,
+)
 from twoears_expert.memory.tracks import Direction, Tally, Track
 
 OPEN_MEMORIES = 1.5  # for how many times memory_s a glimpse stays open
@@ -24,6 +30,7 @@ TYPICAL_GLIMPSE_S = 0.04  # the amount of sound for which a glimpse's error is s
 SEEDS = 8  # of the glimpses that are least explained, from which to look for a stray sound
 BUSY_S, BUSY_FOR_S = 0.15, 1.0  # a track with less recent sound, or a longer pause, is in nobody's way
 LONGEST_WAIT_S = 0.25  # before glimpses that are no news are shared out
+SECOND_START_S = 0.7  # a track that is dropped at once is not started again within this time
 CITED_GLIMPSES = 3
 
 
@@ -44,10 +51,12 @@ class Bearings:
         self.stray: Stray | None = None
         self.diary: deque[Glimpse] = deque(maxlen=DIARY_GLIMPSES)
         self._waiting: list[Glimpse] = []
+        self._false_starts: list[Track] = []
         self._shared_s = self._head_deg = self._turned_s = 0.0
 
     def follow(self, starts_deg: Mapping[str, tuple[float, float]]) -> None:
         """Keep just these tracks. A new one starts at its two directions."""
+        self._false_starts += (track for name, track in self.tracks.items() if name not in starts_deg)
         self.tracks = {
             name: self.tracks.get(name) or Track(name, list(map(Direction, sides_deg)), self.time_s)
             for name, sides_deg in starts_deg.items()
@@ -87,7 +96,7 @@ class Bearings:
             if min(map(going[0].apart_from, (glimpse.front_deg, glimpse.back_deg)))
             > self.tuning.same_place_deg
         )
-        return sum(elsewhere_s) > 3 * self.tuning.faint_glimpse_s
+        return sum(elsewhere_s) > 1.5 * self.tuning.faint_glimpse_s
 
     def share_out(self) -> None:
         window, tracks = self.open, list(self.tracks.values())
@@ -104,6 +113,7 @@ class Bearings:
                 self._steer(tracks, shares)
                 settled |= shares.owns[:, moving].any(axis=(0, 1))
             self._take_stock(tracks, shares, fading, settled)
+        self._false_starts = [one for one in self._false_starts if one.born_s > self.time_s - SECOND_START_S]
         self.stray = self._strongest_stray(fading)
         if settled.any():
             window.keep(~settled)
@@ -164,13 +174,14 @@ class Bearings:
     def _strongest_stray(self, fading: np.ndarray) -> Stray | None:
         """The direction that would explain the most of what no track does."""
         window, tuning = self.open, self.tuning
-        unexplained_s = window.credit_s(tuning.gate**2 / 2 - self.explained) * fading
-        if unexplained_s.sum() < 3 * tuning.faint_glimpse_s:
+        taken = BENEFIT_OF_THE_DOUBT * self.explained
+        unexplained_s = window.credit_s(tuning.gate**2 / 2 - taken) * fading
+        if unexplained_s.sum() < 1.5 * tuning.faint_glimpse_s:
             return None
         seeds = [window.glimpses[place] for place in np.argsort(-unexplained_s)[:SEEDS]]
         places_deg = [side_deg for seed in seeds for side_deg in (seed.front_deg, seed.back_deg)]
         match = window.match(np.array(places_deg)[:, None])
-        own_s = window.credit_s(match.fit - self.explained)
+        own_s = window.credit_s(match.fit - taken)
         recent_s = own_s @ fading
         merit_s = recent_s + SHARED_WORTH / 2 * (window.credit_s(match.fit) @ fading)
         for place in np.argsort(-merit_s.round(6), kind="stable").tolist():
@@ -178,20 +189,20 @@ class Bearings:
                 continue
             say = own_s[place] * window.say
             azimuth_deg = wrap_deg(places_deg[place] + float(say @ match.offset_deg[place] / say.sum()))
-            if self._stands_apart(azimuth_deg, float(say @ match.fit[place])):
-                best = window.glimpses[say.argmax()]
-                return Stray(
-                    azimuth_deg, mirror_deg(azimuth_deg, best.head_deg), float(recent_s[place]), best
-                )
+            best = window.glimpses[say.argmax()]
+            stray = Stray(azimuth_deg, mirror_deg(azimuth_deg, best.head_deg), float(recent_s[place]), best)
+            if self._stands_apart(stray, float(say @ match.fit[place])):
+                return stray
         return None
 
-    def _stands_apart(self, azimuth_deg: float, say: float) -> bool:
-        """A track that sits between two sources would give way to the other one."""
+    def _stands_apart(self, stray: Stray, say: float) -> bool:
+        """From every track, and from those that have just come to nothing."""
+        near_deg = self.tuning.same_place_deg
         for track in self.tracks.values():
             direction = track.directions[0]
-            giving_way = 1 + min(say / direction.tally.say, 1) if direction.tally.say else 1
-            if track.is_moving:  # its filter may lag a little
-                giving_way = 0.5
-            if apart_deg(azimuth_deg, direction.azimuth_deg) * giving_way <= self.tuning.same_place_deg:
+            gap_deg = min(apart_deg(side_deg, direction.azimuth_deg) for side_deg in stray[:2])
+            # A filter may lag a little, and a still track between two sources would give way to the other one.
+            gap_deg *= 0.5 if track.is_moving else 1 + min(say / (direction.tally.say or inf), 1)
+            if gap_deg <= near_deg:
                 return False
-        return True
+        return all(track.apart_from(stray.azimuth_deg) > near_deg / 2 for track in self._false_starts)

@@ -52,7 +52,7 @@ def find_drift(bearings: Bearings, glimpses: Sequence[Glimpse]) -> Drift | None:
     heard = [track for track in bearings.tracks.values() if track.last_s > since_s and not track.is_moving]
     young = {None, *(track.name for track in heard[1:] if track.born_s > since_s)}
     end = max((one for one in glimpses if one.owner in young), key=attrgetter("heard_s"), default=None)
-    if end and end.heard_s > 2 * bearings.tuning.faint_glimpse_s:
+    if end and end.heard_s > bearings.tuning.faint_glimpse_s:
         for track in heard:
             if (
                 track.name != end.owner
@@ -72,7 +72,7 @@ def _drift_to(bearings: Bearings, end: Glimpse) -> Drift | None:
     path, match = found[0]
     fit = match.fit[0]
     along_s = window.credit_s(fit)
-    marks = np.flatnonzero(along_s > window.tuning.faint_glimpse_s)
+    marks = np.flatnonzero(along_s > window.tuning.faint_glimpse_s / 2)
     heard_deg = np.sort((path.at(window.time_s) + match.offset_deg[0])[marks])
     if len(marks) < LEAST_MARKS or heard_deg[-1] - heard_deg[0] < window.tuning.same_place_deg:
         return None

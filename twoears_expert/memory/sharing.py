@@ -9,6 +9,9 @@ from twoears_expert.memory.glimpses import Match, Window
 from twoears_expert.memory.tracks import Direction, Track
 
 SHARED_WORTH = 0.05  # of sound that fits a direction but that another track explains as well: it breaks ties
+# A head unlike the model errs the same way all the time, so a slightly better fit is no sign of another source.
+BENEFIT_OF_THE_DOUBT = 1.12
+SENIORITY_S = 0.3  # the most that settled sound counts towards being asked first
 LEAST_STANDING_S = 0.02  # of a track that has no sound of its own yet
 WIDEST_SEARCH_DEG = 8.0  # in a pause, a moving track may not come to claim whatever starts up anywhere
 
@@ -29,16 +32,17 @@ def share(window: Window, tracks: list[Track], time_s: float, fading: np.ndarray
     offset_deg, in_front, fit = (
         one.reshape(2, len(tracks), -1) for one in _match(window, directions, time_s)
     )
-    rivals = best_of_the_others(fit[0])
+    rivals = BENEFIT_OF_THE_DOUBT * best_of_the_others(fit[0])
     fitting_s, needed_s, apart_s = window.credit_s(
         np.array([fit, fit - rivals, fit - np.maximum(rivals, fit[::-1])])
     )
     borne_out_s = needed_s + SHARED_WORTH * (fitting_s - needed_s)
 
+    seniority_s = [track.past_recent_s + min(track.past_s, SENIORITY_S) + track.is_moving for track in tracks]
     # A ghost, made of parts of real sources, is needed least, so it comes last and is left with nothing.
-    order = (-(needed_s[0] @ fading) - [track.past_recent_s for track in tracks]).argsort()
+    order = (-(needed_s[0] @ fading) - seniority_s).argsort()
     gains = np.maximum.accumulate(fit[0, order])
-    gains[1:] -= gains[:-1].copy()
+    gains[1:] -= BENEFIT_OF_THE_DOUBT * gains[:-1]
     own_s = window.credit_s(gains)[order.argsort()]
 
     standing = np.array([[log(1 + track.recent_s / LEAST_STANDING_S) / 2] for track in tracks])
@@ -54,8 +58,8 @@ def best_of_the_others(values: np.ndarray) -> np.ndarray:
     """For each row, the highest of the other rows, or 0 where there are none."""
     if len(values) < 3:
         return values[::-1] * (len(values) - 1)
-    second, first = np.sort(values, axis=0)[-2:]
-    return np.where(values == first, second, first)
+    ranked = np.sort(values, axis=0)
+    return np.where(values == ranked[-1], ranked[-2], ranked[-1])
 
 
 def _match(window: Window, directions: list[Direction], time_s: float) -> Match:

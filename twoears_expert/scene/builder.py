@@ -9,7 +9,7 @@ from twoears_expert.blackboard import Posting
 from twoears_expert.scene.entries import Event, Person, Scene, Source, Turn
 from twoears_expert.scene.paths import SourcePath, nearest
 
-STANDING = ("located", "rival", "confidence", "known_as")  # these count if they hold at the end
+STANDING = ("located", "rival", "confidence", "distance", "known_as")  # these count if they hold at the end
 # These leave the board when they are old, so the last one about each subject counts.
 LAST_SAID = (
     "sound",
@@ -99,7 +99,12 @@ class SceneBuilder:
             azimuth_deg, *others_deg = holding["located", source] + holding["rival", source]
             confidence = min(max(holding["confidence", source], default=0.0), 1.0)
             yield Source(
-                source, azimuth_deg, others_deg, confidence, self._paths[source].ending_at(azimuth_deg)
+                source,
+                azimuth_deg,
+                others_deg,
+                confidence,
+                self._paths[source].ending_at(azimuth_deg),
+                min(holding["distance", source], default=None),
             )
 
     def _event(self, event: str, sources: dict[str, Source], names: dict[str, str]) -> Event:

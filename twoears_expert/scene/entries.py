@@ -13,6 +13,7 @@ class Source:
     other_azimuths_deg: list[float]
     confidence: float
     track: list[list[float]]
+    distance_m: float | None = None  # only where something observed it
 
     @property
     def directions(self) -> str:

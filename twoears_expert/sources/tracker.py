@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
@@ -28,7 +29,7 @@ class Tracker(KnowledgeSource):
         self._of_tracks: Said = {}
         self._of_events: Said = {}
         self._origins: dict[Posting, Origin | None] = {}  # by sound
-        self._drift: Drift | None = None
+        self._drifts: dict[str, Drift] = {}  # the latest from each track, since the rules answer ticks later
         self._orders: list[list[Posting]] = []
         self._quiet_ticks = self._lull_ticks = 0
         self._lull_share = 0.0
@@ -40,12 +41,11 @@ class Tracker(KnowledgeSource):
     def execute(self, trigger: Trigger) -> None:
         bearings, changed, glimpses = self._bearings, self._obey_rules(), self._glimpses()
         bearings.advance(self.time_s, glimpses)
-        self._drift, self._quiet_ticks = None, self._quiet_ticks + 1
+        self._quiet_ticks += 1
         passing: Said = {}
         if is_news := changed or bearings.is_due(glimpses):
             bearings.share_out()
-            self._drift = find_drift(bearings, glimpses)
-            passing = dict(self._passing_facts())
+            passing = dict(self._passing_facts(find_drift(bearings, glimpses)))
         if is_news or self._quiet_ticks >= QUIET_TICKS:
             self._quiet_ticks, self._of_tracks = 0, {}
             for name, track in bearings.tracks.items():
@@ -79,19 +79,24 @@ class Tracker(KnowledgeSource):
         gaits = {name: Gait(*numbers) for name, *numbers in self.values("gait")}
         for name, track in bearings.tracks.items():
             if name in gaits:
-                found = self._drift if self._drift and self._drift.track is track else None
-                set_moving(bearings, track, found, gaits[name].checked(name))
+                set_moving(bearings, track, self._drifts.pop(name, None), gaits[name].checked(name))
             elif track.is_moving:
                 set_still(track)
         return True
 
-    def _passing_facts(self) -> Iterator[tuple[Fact, tuple[int, ...]]]:
+    def _passing_facts(self, drift: Drift | None) -> Iterator[tuple[Fact, tuple[int, ...]]]:
         """What may call for a new track, for one to move, or for two to become one."""
         tracks = self._bearings.tracks.values()
         if stray := self._bearings.stray:
             where = rounded_deg(stray.azimuth_deg), rounded_deg(stray.mirror_deg)
             yield Fact.of("stray_sound", *where, round(stray.recent_s, 3)), (stray.glimpse.id,)
-        if drift := self._drift:
+        self._drifts = {
+            name: one for name, one in self._drifts.items() if one.glimpse.time_s > self.time_s - 1
+        }
+        if drift:
+            self._drifts[drift.track.name] = max(
+                drift, self._drifts.get(drift.track.name, drift), key=attrgetter("along_s")
+            )
             sizes = round(drift.paths[0].speed_deg_s), round(drift.travel_deg)
             amounts = (
                 round(one, 2) for one in (drift.gap_share, drift.along_s, drift.still_s, drift.fit_ratio)
