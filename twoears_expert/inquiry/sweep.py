@@ -36,6 +36,7 @@ class Stretch:
 class Sweep:
     setting: str
     stretches: list[Stretch]
+    notes: list[str]
 
     @property
     def flips(self) -> list[tuple[Value, Value]]:
@@ -53,9 +54,8 @@ class Sweep:
             for one in self.stretches
         ]
         flips = ", ".join(f"between {before} and {after}" for before, after in self.flips)
-        return Explanation(
-            bool(flips), lines, [f"The outcome flips {flips}." if flips else "The outcome does not flip."]
-        )
+        verdict = f"The outcome flips {flips}." if flips else "The outcome does not flip."
+        return Explanation(bool(flips), lines, [verdict, *self.notes])
 
     def __str__(self) -> str:
         return str(self.explanation())
@@ -116,12 +116,13 @@ def sweep(original: Run, change: Change, name: str, low: object, high: object, g
         )
         for first, stop in pairwise([*firsts, len(values)])
     ]
-    return Sweep(name, stretches)
+    return Sweep(name, stretches, trials[values[0]].notes)
 
 
 class _Trial:
     def __init__(self, what_if: WhatIf, goal: str | None) -> None:
         self._scene, self._is_cut_short = what_if.scene, what_if.fidelity == "until"
+        self.notes = what_if.notes
         self._holds = None if goal is None else bool(what_if.run and what_if.run.ask(goal))
         self.outcome = [one.text for one in what_if.changes if not one.slight] or ["as in the run"]
         if goal is not None:
