@@ -49,6 +49,12 @@ def test_digital_silence_holds_no_event_and_hides_none():
     np.testing.assert_allclose(times(find_events(ears)), [(1, 2)], atol=0.1)
 
 
+@pytest.mark.parametrize("silence_s", [0.05, 2.03])
+def test_silence_before_a_recording_is_not_its_background(silence_s):
+    ears = np.pad(bursts(4, (1, 1.5, 25)), [(round(silence_s * SAMPLE_RATE), 0), (0, 0)])
+    np.testing.assert_allclose(times(find_events(ears)) - silence_s, [(1, 1.5)], atol=0.09)
+
+
 def test_a_sound_that_never_stops_becomes_background():
     first, second = find_events(bursts(20, (1, 20, 20), (15, 16, 45)))
     assert 8 < first.end_s < 10

@@ -110,7 +110,10 @@ def test_explanations_use_the_knowledge_as_it_was(pack, tmp_path):
 @pytest.fixture(scope="module")
 def unturned(tmp_path_factory):
     path = tmp_path_factory.mktemp("runs") / "unturned.run"
-    perform(Listener(RATE, (-90, 90), settings={"rival_ratio": 0.99}, run=path, keep_input=True), 140)
+    perform(
+        Listener(RATE, (-90, 90), settings={"rival_ratio": 0.99, "sharp_deg": 90}, run=path, keep_input=True),
+        140,
+    )
     return open_run(path)
 
 

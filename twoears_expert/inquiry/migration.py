@@ -11,10 +11,8 @@ from twoears_expert.reasoning.terms import Term, written
 from twoears_expert.sources.blueprint import DEFAULT
 from twoears_expert.sources.setup import EDITION, Setup
 
-STEERING = (
-    "turn_strategy",
-    "max_turn_deg",
-)  # with the run's defaults for these, the head turns much as it did
+# With the run's defaults for these, the head turns much as it did, and the stored measurements still apply.
+STEERING = ("turn_strategy", "max_turn_deg", "clear_voice_lead")
 # The tracker takes a tick with no `foreground` fact for a lull, and the first edition stored none.
 FOR_STORED_MEASUREMENTS = {"murmur_share": 0}
 

@@ -201,7 +201,7 @@ class Bearings:
         for track in self.tracks.values():
             direction = track.directions[0]
             gap_deg = min(apart_deg(side_deg, direction.azimuth_deg) for side_deg in stray[:2])
-            # A filter may lag a little, and a still track between two sources would give way to the other one.
+            # A filter may lag, and a still track between two sources would give way to the other one.
             gap_deg *= 0.5 if track.is_moving else 1 + min(say / (direction.tally.say or inf), 1)
             if gap_deg <= near_deg:
                 return False

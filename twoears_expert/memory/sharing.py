@@ -9,7 +9,7 @@ from twoears_expert.memory.glimpses import Match, Window
 from twoears_expert.memory.tracks import Direction, Track
 
 SHARED_WORTH = 0.05  # of sound that fits a direction but that another track explains as well: it breaks ties
-# A head unlike the model errs the same way all the time, so a slightly better fit is no sign of another source.
+# A head unlike the model always errs the same way, so a slightly better fit is no sign of another source.
 BENEFIT_OF_THE_DOUBT = 1.12
 SENIORITY_S = 0.3  # the most that settled sound counts towards being asked first
 LEAST_STANDING_S = 0.02  # of a track that has no sound of its own yet

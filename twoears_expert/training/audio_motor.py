@@ -88,6 +88,8 @@ def _azimuth_deg(path: Path, folder: Path) -> float:
 def _read(path: Path) -> np.ndarray:
     with open_ears(path) as reader:
         start = next(reader.blocks(LONGEST_RECORDING_S), np.zeros((1, 2), np.float32))
+        if start.any() and np.array_equal(*start.T):
+            raise TwoEarsError(f"{path} is mono, and directions need two ears. Use a two-channel recording.")
         return resample(start, reader.sample_rate, SAMPLE_RATE)
 
 

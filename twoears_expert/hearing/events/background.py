@@ -16,6 +16,12 @@ ALL_BANDS = np.ones(BANDS, np.float32)  # a product with this is much quicker th
 _BLOCK_MEAN = np.full(BLOCK_FRAMES, 1 / BLOCK_FRAMES, np.float32)
 
 
+def is_steady(power: np.ndarray) -> bool:
+    """Whether whole blocks of (frame, band) power could all be background."""
+    totals = power.reshape(-1, BLOCK_FRAMES * BANDS).sum(axis=1)
+    return bool(totals.max() < totals.min() * 10 ** (QUIET_RANGE_DB / 10))
+
+
 class Background:
     """The mean spectrum of the quietest recent blocks.
 

@@ -8,12 +8,27 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from twoears_expert.frontend import Request
-from twoears_expert.hearing.events.background import ALL_BANDS, BLOCK_FRAMES, Background, KnownBackground
-from twoears_expert.hearing.events.proto_object import HOP_S, REQUESTS, ProtoObject, both_ears, decibels
+from twoears_expert.hearing.events.background import (
+    ALL_BANDS,
+    BLOCK_FRAMES,
+    Background,
+    KnownBackground,
+    is_steady,
+)
+from twoears_expert.hearing.events.proto_object import (
+    HOP_S,
+    REQUESTS,
+    SILENT_POWER,
+    ProtoObject,
+    both_ears,
+    decibels,
+)
 from twoears_expert.hearing.events.tape import Tape
 
 LEAD_FRAMES = 4  # an event includes its rise to the threshold
 SETTLING_FRAMES = 200  # until then, what seemed to be background may turn out to have been a sound
+# A steady sound after digital silence is the room, where a padded recording begins, unless it ends again.
+RISE_FRAMES, PROBE_FRAMES, PADDED_SETTLING_FRAMES = 3, 30, 800
 # A frame this far below the loudest of the last few is an echo, not fresh sound.
 FADING_DB, FADING_FRAMES = 6.0, 20
 PEAK_FALL_DB_PER_S = 8.0
@@ -70,6 +85,9 @@ class Segmenter:
         self._weights = np.array([ALL_BANDS, ALL_BANDS])  # for the level over the background, and the level
         self._weighed: np.ndarray | None = None  # the background that those are for
         self._peak_db, self._recent_db = -math.inf, deque[float](maxlen=FADING_FRAMES)
+        self._absorb_s = absorb_s
+        self._origin = 0  # the first frame that is not digital silence, or the next to come
+        self._is_probed = background is not None
         self._span: _Span | None = None
         self._heard = 0  # frames
         self.loud_frames = self.audible_frames = 0  # in the latest block
@@ -91,7 +109,7 @@ class Segmenter:
 
     def push(self, frames: Mapping[str, np.ndarray]) -> list[ProtoObject]:
         """Take the next frames of every request, and return the events that ended in them."""
-        needed_from = self._span.start if self._span else 0 if self._is_settling else self._heard
+        needed_from = self._span.start if self._span else self._origin if self._is_settling else self._heard
         needed_from_s = (needed_from - LEAD_FRAMES) * HOP_S
         for name, tape in self._tapes.items():
             tape.append(frames[name], needed_from_s)
@@ -102,11 +120,17 @@ class Segmenter:
             block = power[offset : offset + BLOCK_FRAMES]
             self._background.add(block)
             starts_over = self._is_settling
+            if self._origin == self._heard:
+                self._origin += int(np.cumprod(block.max(axis=1) <= SILENT_POWER).sum())
             self._heard += len(block)
+            if self._is_probing:
+                if self._heard < self._origin + RISE_FRAMES + PROBE_FRAMES:
+                    continue
+                self._probe()
             if starts_over:
                 self._peak_db = -math.inf
                 self._recent_db.clear()
-                block = both_ears(self._tapes["ratemap"].span(0, self._heard * HOP_S))
+                block = self._since_origin()
             ended += self._scan(block)
         return ended
 
@@ -122,6 +146,9 @@ class Segmenter:
 
     def flush(self) -> list[ProtoObject]:
         """End the event in progress, if there is one."""
+        if self._is_probing and self._origin < self._heard:
+            self._is_probed = True
+            return self._scan(self._since_origin()) + self.flush()
         if not self._span:
             return []
         event = self._proto_object(self._span)
@@ -130,7 +157,23 @@ class Segmenter:
 
     @property
     def _is_settling(self) -> bool:
-        return self._heard < self._settling_frames and not self._span and not self._free_from
+        return self._heard < self._origin + self._settling_frames and not self._span and not self._free_from
+
+    @property
+    def _is_probing(self) -> bool:
+        return self._origin > 0 and not self._is_probed
+
+    def _since_origin(self) -> np.ndarray:
+        return both_ears(self._tapes["ratemap"].span(self._origin * HOP_S, self._heard * HOP_S))
+
+    def _probe(self) -> None:
+        """Forget the silence at the start, if what follows it is steady."""
+        self._is_probed = True
+        opening = self._since_origin()[RISE_FRAMES:]
+        if is_steady(opening[:PROBE_FRAMES]):
+            self._background, self._settling_frames = Background(self._absorb_s), PADDED_SETTLING_FRAMES
+            for block in np.split(opening, range(BLOCK_FRAMES, len(opening), BLOCK_FRAMES)):
+                self._background.add(block)
 
     def _scan(self, power: np.ndarray) -> list[ProtoObject]:
         """Judge the latest frames, one by one. This runs in every tick, so it works on plain numbers."""
