@@ -168,13 +168,13 @@
                "A head that moves less than this within a tick is still.").
 :- new_setting(scatter_deg, 2, number(0.5, 30),
                "The standard error of one glimpse from straight ahead.").
-:- new_setting(head_error, 0.06, number(0, 1),
+:- new_setting(head_error, 0.07, number(0, 1),
                "The share by which a head unlike the model's misjudges angles to the side.").
 :- new_setting(gate, 3, number(0.5, 10),
                "How many standard errors a glimpse may lie from a direction and still count for it.").
 :- new_setting(clear_lead, 4.5, number(0.1, 50),
                "By how many nats a source must explain a glimpse better than the others do, to get all of it.").
-:- new_setting(faint_glimpse_s, 0.012, number(0, 0.1),
+:- new_setting(faint_glimpse_s, 0.012, number(0.001, 0.1),
                "Less sound than this in a tick does not show that a source is still sounding.").
 :- new_setting(murmur_share, 0.4, number(0, 1),
                "In lulls, directions count only if they fill this share of the time, as a fan does and an ambience does not.").

@@ -13,8 +13,9 @@ import numpy as np
 
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL
 from twoears_expert.training.head import train_head
+from twoears_expert.workers import Workers
 
-EFFORT = 40
+EFFORT = 56
 TRAINED_ON = (
     "45 CIPIC heads, LISTEN 1002, MIT KEMAR and QU KEMAR; LibriSpeech; ESC-10 and DCASE 2016; six ambiences"
 )
@@ -48,5 +49,6 @@ if __name__ == "__main__":
             EFFORT,
             sounds_folder=link_training_rows(data, "sounds", Path(scratch, "sounds")),
             from_scratch=True,
+            workers=Workers(),
         )
     replace(model, trained_on=TRAINED_ON).save(output, overwrite=True)

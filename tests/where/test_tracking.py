@@ -11,6 +11,7 @@ from stage import RATE, perform, talker
 from twoears_expert import Listener, TwoEarsError
 from twoears_expert.formats.sofa import default_head
 from twoears_expert.geometry import apart_deg, lateral_deg, mirror_deg, wrap_deg
+from twoears_expert.hearing import where
 from twoears_expert.memory.glimpses import Glimpse, Tuning, Window
 from twoears_expert.memory.motion import Gait, Mover
 from twoears_expert.memory.sharing import best_of_the_others
@@ -155,3 +156,26 @@ def test_the_filter_beats_its_measurements_on_a_walk_round_the_back():
         mover.update(wrap_deg(120 + 2 * tick + rng.normal(0, 4)), 4**2)
         errors_deg.append(apart_deg(mover.azimuth_deg, 120 + 2 * tick))
     assert np.sqrt(np.mean(np.square(errors_deg))) < 2.8
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_any_stream_of_glimpses_gives_a_sound_scene(monkeypatch, seed):
+    rng, head_deg = np.random.default_rng(seed), 0.0
+    places_deg, steps_deg = rng.uniform(-180, 180, 3), rng.choice([0, 0, 1.5, -3, 6], 3)
+
+    def glimpses(*_):
+        heard_deg = lateral_deg(places_deg - head_deg + rng.normal(0, 2, 3))[rng.random(3) < 0.6]
+        return [
+            where.Glimpse(one_deg, rng.uniform(0.002, 0.05), rng.random()) for one_deg in heard_deg.tolist()
+        ]
+
+    monkeypatch.setattr(where.Localiser, "glimpses", glimpses)
+    listener = Listener(RATE, (-180, 180), settings={"murmur_share": 0})
+    for _ in range(80):
+        places_deg += steps_deg
+        if (wanted_deg := listener.step(rng.normal(0, 0.01, (1600, 2)), head_deg).turn_to_deg) is not None:
+            head_deg += np.clip(wanted_deg - head_deg, -12, 12)
+    found = listener.finish().sources
+    assert found and all(-180 < one.azimuth_deg <= 180 and 0 <= one.confidence <= 1 for one in found)
+    assert all(np.isfinite(one.track).all() and one.track == sorted(one.track) for one in found)

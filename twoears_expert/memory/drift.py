@@ -74,7 +74,7 @@ def _drift_to(bearings: Bearings, end: Glimpse) -> Drift | None:
     along_s = window.credit_s(fit)
     marks = np.flatnonzero(along_s > window.tuning.faint_glimpse_s / 2)
     heard_deg = np.sort((path.at(window.time_s) + match.offset_deg[0])[marks])
-    if len(marks) < LEAST_MARKS or heard_deg[-1] - heard_deg[0] < window.tuning.same_place_deg:
+    if len(marks) < LEAST_MARKS or heard_deg[-1] - heard_deg[0] <= window.tuning.same_place_deg:
         return None
     travel_deg = float(heard_deg[-1] - heard_deg[0])
 
@@ -103,7 +103,7 @@ def _drift_to(bearings: Bearings, end: Glimpse) -> Drift | None:
         ),
         travel_deg,
         float(np.diff(heard_deg).max() / travel_deg),
-        float(fit @ weights_s / (np.maximum(bearings.explained, at_end) @ weights_s)),
+        float(fit @ weights_s / (np.maximum(bearings.explained, at_end) @ weights_s + 1e-9)),
         end,
     )
 

@@ -5,12 +5,12 @@ from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import fftconvolve
+from scipy.signal import fftconvolve, resample_poly
 
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.frontend import FrontEnd
 from twoears_expert.geometry import wrap_deg
-from twoears_expert.hearing.where.cues import REQUESTS, SAMPLE_RATE, Cues, band_power
+from twoears_expert.hearing.where.cues import CENTRES_HZ, REQUESTS, SAMPLE_RATE, Cues, band_power
 from twoears_expert.training.dry_sounds import DrySounds, Recordings
 from twoears_expert.training.head_grid import GRID_DEG, varied
 from twoears_expert.world.diffuse import diffuse_noise
@@ -20,7 +20,8 @@ SCENE_SAMPLES = SAMPLE_RATE
 MOST_SOURCES = 3
 OTHER_SOUND_SHARE = 0.24
 NEIGHBOUR_SHARE = 0.25
-FREE_FIELD_SHARE = 0.2
+FLAWS, FLAW_SHARES = ("none", "narrowband", "few bits", "clipped"), (0.86, 0.06, 0.05, 0.03)
+FREE_FIELD_SHARE = 0.28
 LEAST_VENUES = 50
 # Lowest and highest.
 ROOM_SIZE_M = ((4.5, 4.5, 2.5), (14, 12, 5))
@@ -81,11 +82,12 @@ class SceneMaker:
         is_quiet = sounds and self._rng.random() < 0.55
         is_diffuse = self._rng.random() < (0.8 if is_quiet else 0.2)
         background = self._diffuse_noise(venue) if is_diffuse else self._scattered_noise(venue)
-        return self._mix(
-            venue, sounds, background * (self._gain(-100, -30) if is_quiet else self._gain(-30, -5))
-        )
+        background = background * (self._gain(-100, -30) if is_quiet else self._gain(-30, -5))
+        return self._mix(venue, sounds, background, self._rng.choice(FLAWS, p=FLAW_SHARES))
 
-    def _mix(self, venue: Venue, sounds: list[tuple[np.ndarray, float]], background: np.ndarray) -> Scene:
+    def _mix(
+        self, venue: Venue, sounds: list[tuple[np.ndarray, float]], background: np.ndarray, flaw: str = "none"
+    ) -> Scene:
         ears = background.copy()
         direct_powers = []
         for dry, azimuth_deg in sounds:
@@ -93,10 +95,25 @@ class SceneMaker:
             dry = dry / np.sqrt(np.sum(direct**2) / 2)
             ears += _heard(dry, self._response(venue, azimuth_deg))
             direct_powers.append(band_power(measure(_heard(dry, direct), ["ratemap"])))
-        cues = measure(ears, REQUESTS)
+        cues = measure(self._recorded(ears, flaw), REQUESTS)
         power = band_power(cues)
         shares = np.reshape(direct_powers, (len(sounds), *power.shape)) / (power + 1e-30)
+        if flaw == "narrowband":
+            shares = shares * (CENTRES_HZ < SAMPLE_RATE / 4)
         return Scene(cues, [azimuth_deg for _, azimuth_deg in sounds], np.minimum(shares, 1))
+
+    def _recorded(self, ears: np.ndarray, flaw: str) -> np.ndarray:
+        if flaw == "narrowband":
+            return resample_poly(
+                resample_poly(ears, 1, 2, window=("kaiser", 10)), 2, 1, window=("kaiser", 10)
+            )
+        if flaw == "few bits":
+            step = ears.std() * self._gain(-36, -14)
+            return np.floor(ears / step + self._rng.choice([0, 0.5])) * step
+        if flaw == "clipped":
+            limit = ears.std() * self._rng.uniform(2, 5)
+            return ears.clip(-limit, limit)
+        return ears
 
     def _next_venue(self) -> Venue:
         venue = next(self._rota)
