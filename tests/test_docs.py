@@ -95,6 +95,16 @@ def test_commands_print_what_the_page_shows(page):
     assert gist(text(page)) == gist(refreshed(text(page))), "Run tools/refresh_doc_outputs.py"
 
 
+def test_the_transcripts_still_tell_their_stories():
+    assert "to settle where s1 is" in text("README.md") and "The outcome flips" in text("README.md")
+    tutorial = text("docs/tutorial.md")
+    wrong, right = re.search(r"s1 at (\S+)° or \S+ \(unresolved\)  →  s1 at (\S+)°", tutorial).groups()
+    assert abs(float(right)) < 90 < abs(float(wrong))
+    assert (
+        "The outcome flips" in tutorial and "Every clause and rule fired.\n4 of 4 tests passed." in tutorial
+    )
+
+
 # The examples of batches.md, live.md, report.md and scoring.md run among the tests of those features.
 @pytest.mark.parametrize("page", ["commands", "concepts", "front-end", "scenes", "separation", "toolbox"])
 def test_the_commands_run(page, folder):

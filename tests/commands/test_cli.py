@@ -12,11 +12,13 @@ from typer.testing import CliRunner
 
 from twoears_expert import TwoEarsError
 from twoears_expert.commands.app import app
+from twoears_expert.commands.display import show_scene
 from twoears_expert.commands.prompt import Words
 from twoears_expert.commands.shell_commands import command_table
 from twoears_expert.hearing.audio_motor import AudioMotorMap
 from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.session import Session
+from twoears_expert.scene import Scene, Source
 
 
 def twoears(*arguments, typed=None):
@@ -38,6 +40,13 @@ def test_a_mono_recording_is_told_why_it_has_no_direction(tmp_path):
     soundfile.write(tmp_path / "mono.wav", talker(30)[:, 0], RATE)
     printed = twoears("run", tmp_path / "mono.wav").stdout
     assert printed.startswith("No direction was found. Mono") and "male_speech" in printed
+
+
+@pytest.mark.parametrize("distance_m", [None, 1.23])
+def test_a_distance_is_shown_only_where_there_is_one(distance_m, capsys):
+    show_scene(Scene([Source("s1", 30, [], 0.9, [], distance_m), Source("s2", 0, [], 0.9, [])]))
+    printed = capsys.readouterr().out
+    assert ("distance" in printed, printed.count("1.2 m")) == (bool(distance_m), bool(distance_m))
 
 
 def test_the_input_is_never_overwritten_by_its_run(tmp_path):

@@ -62,11 +62,13 @@ def show_scene(scene: "Scene", as_json: bool = False) -> None:
             one.directions,
             f"{one.confidence:.2f}",
             span(one.track[0][0], one.track[-1][0]) if one.track else "",
+            "" if one.distance_m is None else f"{one.distance_m:.1f} m",
         )
         for one in scene.sources
     ]
     if sources:
-        show_table(("source", "direction", "confidence", "heard"), sources)
+        distance = "distance" if any(row[-1] for row in sources) else ""
+        show_table(("source", "direction", "confidence", "heard", distance), sources)
     elif scene.events:
         show("No direction was found. Mono holds none, and nor do two equal channels.")
     else:

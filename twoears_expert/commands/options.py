@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 RunFile = Annotated[Path, typer.Argument(metavar="RUN", help="A run file.")]
 Goal = Annotated[str, typer.Argument(help="Prolog, such as 'located(s1, Azimuth)'.")]
 At = Annotated[float | None, typer.Option(metavar="SECONDS", help="One moment, not the whole run.")]
-Full = Annotated[bool, typer.Option("--full", help="Leave nothing out.")]
+Full = Annotated[bool, typer.Option("--full", help="Open every line, up to 20 firings back.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing file.")]
 Output = Annotated[
