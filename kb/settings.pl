@@ -16,10 +16,18 @@
                "Where the count is estimated, a sound below this share of the strongest may be an echo.").
 :- new_setting(echo_s, 0.25, number(0, 60),
                "A source that has been heard for longer than this in all is no echo.").
-:- new_setting(tone_echo_share, 0.4, number(0, 1),
-               "A sound below this share of a steady tone beside it is the tone's echo.").
-:- new_setting(tone_echo_deg, 20, number(0, 180),
-               "How far beside it that can be.").
+:- new_setting(tone_smear_deg, 20, number(0, 180),
+               "How far a room can smear a steady tone.").
+:- new_setting(tone_smear_share, 0.4, number(0, 1),
+               "And how much of it.").
+:- new_setting(side_smear_deg, 40, number(0, 180),
+               "How far a room can smear any sound towards an ear.").
+:- new_setting(side_smear_share, 0.8, number(0, 1),
+               "And how much of it.").
+:- new_setting(side_echo_share, 0.35, number(0, 1),
+               "What echo_share is for a sound that has been heard only beside an ear.").
+:- new_setting(beside_ear_deg, 7.3, number(0, 90),
+               "A source whose direction may err by this much has been heard only beside an ear.").
 :- new_setting(pause_s, 0.4, number(0, 60),
                "How long after its last sound a source still counts as sounding.").
 :- new_setting(probation_s, 3, number(0, 600),

@@ -8,6 +8,7 @@
 :- wording(recognised(event, label), "{event} is recognised as {label}").
 :- wording(sex_is_clear(event, label), "{event} is clearly {label}").
 :- wording(likelier_label(event, score), "another label suits {event} better").
+:- wording(may_have_walked(source, other), "{other} is near enough to be {source} on the move").
 :- wording(expected(event, label), "{label} is to be expected where {event} came from").
 :- wording(expected_and_heard(event, label), "{event} may well be the {label} that is expected there").
 
@@ -99,7 +100,16 @@ taken_over(Event, Stopped) :-
     believed(Other),
     heard(Other, _, _, Later),
     setting(handover_s, Long),
-    Later - Stopped >= Long.
+    Later - Stopped >= Long,
+    \+ ( may_have_walked(Source, Other), Later - Stopped < 3 * Long ).
+
+%   It takes a while to notice that one source is moving.
+may_have_walked(Source, Other) :-
+    located(Source, Here),
+    direction(Other, There, _, _),
+    apart(Here, There, Gap),
+    setting(drift_deg, Step),
+    Gap =< 2 * Step.
 
 %!  ignored(?Event) is nondet.
 %   Only a whole sound is judged, so that a cough does not cost the sentence after it.

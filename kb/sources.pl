@@ -3,6 +3,9 @@
 :- wording(clear_event(event), "{event} came from one place").
 :- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
+:- wording(smeared(source, original, reach_deg, share), "{source} could be up to {share} of {original}, smeared by {reach_deg:size}").
+:- wording(echo_share(source, share), "{source} may be an echo if it is under {share} of another").
+:- wording(beside_an_ear(source), "{source} has been heard only beside an ear").
 :- wording(tonal(label), "{label} holds steady tones").
 :- wording(stronger(source, other), "{source} is stronger than {other}").
 
@@ -87,26 +90,47 @@ echo(Source, Original) :-
     setting(echo_s, Little),
     Less < Little,
     heard(Original, More, Earlier, Later),
-    setting(echo_share, Share),
+    echo_share(Source, Share),
     Less < Share * More,
     Earlier =< First,
     Last =< Later,
     \+ made(Source, _, _),
     \+ fits_source(_, Source).
-%   A steady tone sets up standing waves in a room, which seem to come from somewhat beside it.
+%   A room smears some sounds, so that a part of them seems to come from somewhat beside them.
 echo(Source, Original) :-
-    made(Original, Label, _),
-    tonal(Label),
+    smeared(Source, Original, Reach, Share),
     heard_lately(Original, More),
     heard_lately(Source, Less),
-    setting(tone_echo_share, Share),
     Less < Share * More,
     \+ made(Source, _, _),
     likeliest(Source, Here, _),
     direction(Original, There, _, _),
     apart(Here, There, Gap),
-    setting(tone_echo_deg, Near),
-    Gap =< Near.
+    Gap =< Reach.
+
+%!  smeared(?Source, ?Original, -Reach, -Share) is nondet.
+%   A steady tone sets up standing waves, and reverberation draws a sound at the side further towards the ear.
+smeared(_, Original, Reach, Share) :-
+    made(Original, Label, _),
+    tonal(Label),
+    setting(tone_smear_deg, Reach),
+    setting(tone_smear_share, Share).
+smeared(Source, _, Reach, Share) :-
+    setting(source_count, estimated),
+    beside_an_ear(Source),
+    setting(side_smear_deg, Reach),
+    setting(side_smear_share, Share).
+
+echo_share(_, Share) :-
+    setting(echo_share, Share).
+echo_share(Source, Share) :-
+    beside_an_ear(Source),
+    setting(side_echo_share, Share).
+
+beside_an_ear(Source) :-
+    blur(Source, Error),
+    setting(beside_ear_deg, Vague),
+    Error >= Vague.
 
 tonal(phone).
 tonal(music).

@@ -11,8 +11,8 @@ def take_utterance(do: Actions, event: str, start_s: float, end_s: float) -> Non
     """asked whose voice {event} is"""
     do.commit(fact.utterance(event=event, start_s=start_s, end_s=end_s))
     for place in do.recall(fact.came_from(event=event)):
-        sides_deg = sides_left(do, event, [place["azimuth_deg"], place["mirror_deg"]])
-        do.commit(fact.said_from(event=event, azimuth_deg=sides_deg[0], mirror_deg=sides_deg[-1]))
+        if sides_deg := possible_seats(do, event, [place["azimuth_deg"], place["mirror_deg"]]):
+            do.commit(fact.said_from(event=event, azimuth_deg=sides_deg[0], mirror_deg=sides_deg[-1]))
     do.withdraw(fact.revised())
 
 
@@ -76,9 +76,11 @@ def file_utterance(do: Actions, event: str) -> None:
         do.withdraw(belief(event=event))
 
 
-def sides_left(do: Actions, event: str, sides_deg: list[float]) -> list[float]:
-    """Once a turn has settled where its source is, the mirror says nothing about anyone's seat."""
+def possible_seats(do: Actions, event: str, sides_deg: list[float]) -> list[float]:
+    """A walker has none, and a mirror that a turn has ruled out is none."""
     for origin in do.recall(fact.heard_from(event=event)):
+        if do.recall(fact.moving(source=origin["source"])):
+            return []
         if do.recall(fact.ruled_out(source=origin["source"])):
             for place in do.recall(fact.located(source=origin["source"])):
                 return [min(sides_deg, key=lambda side_deg: apart_deg(side_deg, place["azimuth_deg"]))]

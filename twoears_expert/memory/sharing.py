@@ -12,6 +12,7 @@ SHARED_WORTH = 0.05  # of sound that fits a direction but that another track exp
 # A head unlike the model always errs the same way, so a slightly better fit is no sign of another source.
 BENEFIT_OF_THE_DOUBT = 1.12
 SENIORITY_S = 0.3  # the most that settled sound counts towards being asked first
+SOUNDING_FOR_S = 0.5
 LEAST_STANDING_S = 0.02  # of a track that has no sound of its own yet
 WIDEST_SEARCH_DEG = 8.0  # in a pause, a moving track may not come to claim whatever starts up anywhere
 
@@ -38,7 +39,7 @@ def share(window: Window, tracks: list[Track], time_s: float, fading: np.ndarray
     )
     borne_out_s = needed_s + SHARED_WORTH * (fitting_s - needed_s)
 
-    seniority_s = [track.past_recent_s + min(track.past_s, SENIORITY_S) + track.is_moving for track in tracks]
+    seniority_s = [_seniority_s(track, time_s) for track in tracks]
     # A ghost, made of parts of real sources, is needed least, so it comes last and is left with nothing.
     order = (-(needed_s[0] @ fading) - seniority_s).argsort()
     gains = np.maximum.accumulate(fit[0, order])
@@ -60,6 +61,12 @@ def best_of_the_others(values: np.ndarray) -> np.ndarray:
         return values[::-1] * (len(values) - 1)
     ranked = np.sort(values, axis=0)
     return np.where(values == ranked[-1], ranked[-2], ranked[-1])
+
+
+def _seniority_s(track: Track, time_s: float) -> float:
+    """Of tracks that fit alike, the one that has long been there, or is sounding or moving, is asked first."""
+    is_sounding = track.last_s > time_s - SOUNDING_FOR_S
+    return track.past_recent_s + min(track.past_s, SENIORITY_S) + SENIORITY_S * is_sounding + track.is_moving
 
 
 def _match(window: Window, directions: list[Direction], time_s: float) -> Match:
