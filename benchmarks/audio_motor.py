@@ -1,10 +1,9 @@
 """How audio-motor maps learn from sight: experiments 1 to 3 of Yan's thesis (section 3.4).
 
-Run as: python benchmarks/audio_motor.py DATA [--only 1|2|3|listener] [--runs N] [--plots DIR]
+Run as: python benchmarks/audio_motor.py DATA [--only 1 2 3 listener] [--runs N] [--plots DIR]
 Settings are chosen with --development, which has another head and measures on training speech.
 """
 
-import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from audio_motor_trials import TAKES, Office, Turn, by_knowledge, by_listener
 from matplotlib.figure import Figure
+from tables import add_settings, parser_for, row, table
 
 from twoears_expert.hearing.audio_motor import AudioMotorMap
 from twoears_expert.training.audio_motor import HEAD_SPACING_M
@@ -21,7 +21,11 @@ METHODS = {
     "heuristic": {"calibration_association": "heuristic"},
     "basic": {"calibration_association": "basic"},
     "improved": {"calibration_association": "improved"},
-    "improved, thesis's lessons": {"lesson_teachers": "likeliest", "lesson_spread": 0, "map_symmetry": 0},
+    "improved, with the thesis's lessons": {
+        "lesson_teachers": "likeliest",
+        "lesson_spread": 0,
+        "map_symmetry": 0,
+    },
 }
 # Utterances, speaker, faces, and how far the head turns. In IV the speaker is out of the camera's reach.
 PHASES = {
@@ -32,6 +36,7 @@ PHASES = {
     "V": (100, 0, (0,), 90),
     "VI": (100, 0, (0, 40), 90),
 }
+RUNS = {"1": 3, "2": 20, "3": 5, "listener": 1}  # by experiment
 SEATS_DEG, LEAST_GAP_DEG = range(-70, 71), 20
 
 Script = Callable[[np.random.Generator], list[Turn]]
@@ -95,101 +100,104 @@ class Trials:
 
 
 def unseen_speaker(trials: Trials) -> Iterator[tuple[str, Curves]]:
-    print("By phase: the error at its end, then the % of right/no/wrong lessons")
-    curves = {}
+    table("1. association", *PHASES)
+    curves, ends = {}, np.cumsum([count for count, *_ in PHASES.values()])
     for method in ("heuristic", "basic", "improved"):
         curves[method], verdicts = trials.learn(comings_and_goings, method)
-        cells, start = [], 0
-        for name, (count, *_) in PHASES.items():
-            shares = (
-                f"{100 * np.mean(verdicts[:, start : start + count] == kind):.0f}" for kind in (1, 0, -1)
-            )
-            cell = f"{name} {curves[method][:, (start + count) // EVERY].mean():.1f}° {'/'.join(shares)}"
-            cells.append(cell)
-            start += count
-        print(f"{method:10}", " | ".join(cells), flush=True)
+        errors_deg, by_phase = curves[method][:, ends // EVERY].mean(axis=0), np.hsplit(verdicts, ends[:-1])
+        row(method, *map("{:.1f}°, {:.0%}".format, errors_deg, [np.mean(each < 0) for each in by_phase]))
     yield "Six phases of 100. In the fourth, the speaker is unseen", curves
 
 
 def bootstrapping(trials: Trials) -> Iterator[tuple[str, Curves]]:
-    print(f"Offline calibration: {trials.office.error_deg(trials.office.offline_map()):.1f}°")
-    print("By the number of faces:")
-    for faces in range(1, 5):
-        curves = {}
-        for method in METHODS:
-            curves[method], verdicts = trials.learn(partial(one_speaker, faces=faces), method)
-            print(
-                f"{faces}, {method}: {summary(curves[method])}; {np.mean(verdicts < 0):.0%} wrong",
-                flush=True,
-            )
-        yield f"{faces} face{'s' * (faces > 1)}", curves
+    panels = {
+        _faces(faces): {name: trials.learn(partial(one_speaker, faces=faces), name)[0] for name in METHODS}
+        for faces in range(1, 5)
+    }
+    table("2. association", *panels)
+    for method in METHODS:
+        last_deg = [curves[method][:, -1] for curves in panels.values()]
+        row(method, *(f"{each.mean():.1f}°, {(each <= GOAL_DEG).sum()}" for each in last_deg))
+    settled = (_settled(curves["improved"]) for curves in panels.values())
+    row(f"utterances until improved's mean is within {GOAL_DEG}°", *settled)
+    row("the thesis, in its real room, after 1000", "3.4°", "3.9°", "4.7°", "4.0°")
+    yield from panels.items()
 
 
 def recovery(trials: Trials) -> Iterator[tuple[str, Curves]]:
     offline = trials.office.offline_map()
+    table(
+        "3. change",
+        "offline map",
+        "600 utterances later, 1 / 2 faces",
+        "runs within 4°",
+        "utterances until the mean is",
+    )
     for hardware in ("hat", "swapped"):
         before_deg, after_deg = (trials.office.error_deg(offline, state) for state in ("as built", hardware))
-        print(f"{hardware}, offline map: {after_deg:.1f}°")
-        curves = {"offline map": np.array([[before_deg] * 21 + [after_deg] * 60])}
-        for faces in (1, 2):
-            errors_deg, _ = trials.learn(partial(modified, faces=faces, hardware=hardware), "improved")
-            curves[label := f"{faces} face{'s' * (faces > 1)}"] = errors_deg
-            print(f"{hardware}, {label}, from the change: {summary(errors_deg[:, 21:], EVERY)}", flush=True)
-        yield f"{hardware.capitalize()} after 200", curves
+        curves = {
+            _faces(faces): trials.learn(partial(modified, faces=faces, hardware=hardware), "improved")[0]
+            for faces in (1, 2)
+        }
+        cells = [
+            (f"{each[:, -1].mean():.1f}°", str((each[:, -1] <= GOAL_DEG).sum()), _settled(each, 200))
+            for each in curves.values()
+        ]
+        row(hardware, f"{before_deg:.1f}° to {after_deg:.1f}°", *map(" / ".join, zip(*cells, strict=True)))
+        unchanged = {"offline map": np.array([[before_deg] * 21 + [after_deg] * 60])}
+        yield f"{hardware.capitalize()} after 200", unchanged | curves
 
 
 def whole_listener(trials: Trials) -> Iterator[tuple[str, Curves]]:
-    scripts = {f"{faces} in the room": partial(one_speaker, faces=faces) for faces in range(1, 5)}
-    scripts["2, swapped after 200"] = partial(modified, faces=2, hardware="swapped", afterwards=300)
-    curves = {}
-    for label, script in scripts.items():
+    scripts = {_faces(faces): (partial(one_speaker, faces=faces), 0) for faces in range(1, 5)}
+    scripts["2, 300 after a swap"] = partial(modified, faces=2, hardware="swapped", afterwards=300), 200
+    curves, cells = {}, []
+    for label, (script, since) in scripts.items():
         curves[label], _ = trials.learn(script, "improved", by_listener)
-        print(f"{label}: {summary(curves[label])}", flush=True)
+        cells.append(f"{curves[label][:, -1].mean():.1f}°, {_settled(curves[label], since)}")
+    table("the whole listener", *curves)
+    row(f"error after 200, and utterances until it stays within {GOAL_DEG}°", *cells)
     yield "The whole listener", curves
 
 
-def summary(errors_deg: np.ndarray, first: int = 0) -> str:
-    last_deg, above = errors_deg[:, -1], np.flatnonzero(errors_deg.mean(axis=0) > GOAL_DEG)
-    since = first + EVERY * (above.max(initial=-1) + 1)
-    return (
-        f"ends at {last_deg.mean():.1f}° (worst {last_deg.max():.1f}°), "
-        f"{(last_deg <= GOAL_DEG).sum()} of {len(last_deg)} runs within {GOAL_DEG}°"
-        + (f", and the mean from {since} on" if last_deg.mean() <= GOAL_DEG else "")
-    )
+def _faces(count: int) -> str:
+    return f"{count} face{'s' * (count > 1)}"
+
+
+def _settled(errors_deg: np.ndarray, since: int = 0) -> str:
+    """After how many more utterances the mean stays within the goal."""
+    above = errors_deg.mean(axis=0)[since // EVERY :] > GOAL_DEG
+    return "never" if above[-1] else str(EVERY * (np.flatnonzero(above).max(initial=-1) + 1))
 
 
 def plot(panels: list[tuple[str, Curves]], path: Path) -> None:
     figure = Figure((max(7, 2.6 * len(panels)), 3), layout="constrained")
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, (title, curves) in zip(row, panels, strict=True):
+    strip = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axes, (title, curves) in zip(strip, panels, strict=True):
         for label, errors_deg in curves.items():
             axes.plot(EVERY * np.arange(errors_deg.shape[1]), errors_deg.mean(axis=0), label=label)
         axes.axhline(GOAL_DEG, color="grey", linestyle=":")
         axes.set(title=title, xlabel="utterances", yscale="log", ylim=(0.5, 120))
         axes.set_yticks([1, 2, 4, 10, 30, 90], ["1°", "2°", "4°", "10°", "30°", "90°"])
-    row[0].set_ylabel("mean error")
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    strip[0].set_ylabel("mean error")
+    figure.legend(*strip[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     figure.savefig(path, dpi=80)
 
 
 def main() -> None:
     experiments = {"1": unseen_speaker, "2": bootstrapping, "3": recovery, "listener": whole_listener}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=experiments)
-    parser.add_argument("--runs", type=int, default=5)
+    parser = parser_for(__doc__, experiments)
+    parser.add_argument("--runs", type=int)
     parser.add_argument("--plots", type=Path, metavar="DIR")
     parser.add_argument("--development", action="store_true")
-    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
+    add_settings(parser)
     options = parser.parse_args()
     office = Office(
         options.data, *(("listen_1002", "train") if options.development else ("qu_kemar", "test"))
     )
-    trials = Trials(office, options.runs, dict(pair.split("=") for pair in options.set))
-    for name in [options.only] if options.only else experiments:
-        print(f"\nExperiment {name}")
-        panels = list(experiments[name](trials))
-        if options.plots:
+    for name in options.only:
+        panels = list(experiments[name](Trials(office, options.runs or RUNS[name], dict(options.set))))
+        if options.plots and name != "listener":
             options.plots.mkdir(parents=True, exist_ok=True)
             plot(panels, options.plots / f"audio-motor-{name}.png")
 

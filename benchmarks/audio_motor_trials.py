@@ -1,6 +1,5 @@
 """The room, and the two ways in which audio_motor.py lets a map learn in it."""
 
-import csv
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -8,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
+from localisation_trials import passages
 from scipy.signal import fftconvolve
 
 from twoears_expert import Listener
@@ -51,16 +50,7 @@ class Office:
         self._room = Room(0.35, (4.0, 3.0, 2.8))
         self._tail = self._room.tail(self._head, rng)
         self.noise = diffuse_noise(self._head, 30 * RATE, rng, "pink") * 0.03 * 10 ** (-SNR_DB / 20)
-        with (data / "speech.csv").open(newline="") as file:
-            rows = [row for row in csv.DictReader(file) if row["speaker"].startswith("libri")]
-        self._speech = {
-            split: [
-                dry
-                for row in [row for row in rows if row["split"] == split][:80]
-                if len(dry := soundfile.read(data / row["path"], dtype="float32")[0]) > 2 * SPEECH_S * RATE
-            ]
-            for split in {"train", probe_split}
-        }
+        self._speech = {split: passages(data, split, 2 * SPEECH_S) for split in {"train", probe_split}}
         self.code = cache(self._code)
 
     def hear(self, azimuth_deg: int, take: int, hardware: str) -> np.ndarray:

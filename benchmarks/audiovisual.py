@@ -1,20 +1,19 @@
 """Whether a speaker who has left the view is still known, and how fast video runs.
 
-Run as: OMP_NUM_THREADS=1 python benchmarks/audiovisual.py DATA
+Run as: OMP_NUM_THREADS=1 python benchmarks/audiovisual.py DATA [--only PART ...]
 """
 
-import csv
-import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
+from tables import parser_for, row, table
 
 from twoears_expert import listen_to
 from twoears_expert.formats.audio import read_audio
+from twoears_expert.training.data_folder import paths_by_speaker
 from twoears_expert.world import DEMO_SCENE
 from twoears_expert.world.render import render_scene
 
@@ -40,13 +39,9 @@ def leaving_scene(sentences: list[list[Path]], rng: np.random.Generator) -> str:
     return text
 
 
-def known_after_leaving(data: Path, folder: Path) -> float:
-    by_speaker, rng = defaultdict(list), np.random.default_rng(0)
-    with (data / "speech.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            if row["split"] == "test":
-                by_speaker[row["speaker"]].append((data / row["path"]).resolve())
-    speakers, hits = [paths for paths in by_speaker.values() if len(paths) >= 4], []
+def leaving(data: Path, folder: Path) -> None:
+    speakers = [paths for paths in paths_by_speaker(data.resolve(), "test").values() if len(paths) >= 4]
+    rng, hits = np.random.default_rng(0), []
     for _ in range(SCENES):
         cast = [
             list(rng.permutation(speakers[index])) for index in rng.choice(len(speakers), 3, replace=False)
@@ -60,7 +55,8 @@ def known_after_leaving(data: Path, folder: Path) -> float:
         for turn, person in enumerate(GONE, len(IN_VIEW)):
             if person:
                 hits.append(turn in longest and longest[turn] == longest.get(IN_VIEW.index(person)))
-    return 100 * float(np.mean(hits))
+    table("with a camera", "new sentences", "given to the right person, %")
+    row("after leaving the view", str(len(hits)), np.mean(hits))
 
 
 def film(data: Path, path: Path) -> None:
@@ -80,7 +76,7 @@ def film(data: Path, path: Path) -> None:
         file.mux(stream.encode())
 
 
-def video_speed(data: Path, folder: Path) -> float:
+def speed(data: Path, folder: Path) -> None:
     film(data, folder / "talk.mp4")
     render_scene(DEMO_SCENE, folder / "talk.wav", None, overwrite=False)
     audio, rate = read_audio(folder / "talk.wav")
@@ -92,11 +88,14 @@ def video_speed(data: Path, folder: Path) -> float:
         )
         spans_s.append(time.process_time() - start)
     assert sum(person.seen for person in scene.people) == 2
-    return len(audio) / rate / min(spans_s)
+    print(
+        f"{WIDTH}×{HEIGHT} video at {FRAME_RATE_HZ} Hz: {len(audio) / rate / min(spans_s):.1f} times real time"
+    )
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, leaving)}
+    args = parser_for(__doc__, parts).parse_args()
     with TemporaryDirectory() as scratch:
-        arguments = Path(sys.argv[1]), Path(scratch)
-        print(f"{WIDTH}×{HEIGHT} video at {FRAME_RATE_HZ} Hz: {video_speed(*arguments):.1f} times real time")
-        print(f"Known after leaving the view: {known_after_leaving(*arguments):.1f}% of new sentences")
+        for name in args.only:
+            parts[name](args.data, Path(scratch))

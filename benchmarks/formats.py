@@ -1,11 +1,10 @@
 """Whether copies of a recording, in other formats and states, give the same labels and directions.
 
-Run as: python benchmarks/formats.py DATA [SCENES] [WORD]   (WORD keeps the copies whose name holds it)
+Run as: python benchmarks/formats.py DATA [--scenes N] [--word WORD]
 """
 
-import csv
 import logging
-import sys
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,13 @@ from tempfile import TemporaryDirectory
 import av
 import numpy as np
 import soundfile
+from tables import parser_for, row, table
 
 from twoears_expert import listen_to
 from twoears_expert.formats.audio import read_ears, resample
 from twoears_expert.geometry import apart_deg, lateral_deg
 from twoears_expert.scene import Event
+from twoears_expert.training.data_folder import listed
 from twoears_expert.world.render import render_scene
 
 RATE = 48000
@@ -38,9 +39,8 @@ def record(data: Path, folder: Path, seed: int) -> np.ndarray:
         f"[noise]\nfile = '{rng.choice(sorted(data.glob('noise/*.ogg')))}'\nlevel_db = -55",
     ]
     azimuths_deg = rng.permutation([-50, 0, 50]) + rng.integers(-15, 16, 3)
-    for slot, table in enumerate(["speech", "sounds", "speech"]):
-        with (data / f"{table}.csv").open() as file:
-            clips = [row["path"] for row in csv.DictReader(file) if row["split"] == "train"]
+    for slot, kind in enumerate(["speech", "sounds", "speech"]):
+        clips = [entry["path"] for entry in listed(data, kind, "train")]
         start_s = 1 + slot * SLOT_S
         lines.append(f"[[source]]\nfile = '{data / rng.choice(clips)}'\nazimuth_deg = {azimuths_deg[slot]}")
         lines.append(f"start_s = {start_s}\nend_s = {start_s + SLOT_S - 1}")
@@ -124,7 +124,7 @@ def counterpart(event: Event, others: list[Event], late_s: float) -> Event | Non
     return max((other for other in others if shared(other) > 0), key=shared, default=None)
 
 
-def row(name: str, pairs: list[tuple[Event, Event | None]], events: int) -> str:
+def cells(pairs: list[tuple[Event, Event | None]], events: int) -> tuple[str, ...]:
     same = sum(copy is not None and copy.label == event.label for event, copy in pairs)
     placed = [(event, copy) for event, copy in pairs if event.azimuth_deg is not None]
     both_deg = np.array(
@@ -134,8 +134,12 @@ def row(name: str, pairs: list[tuple[Event, Event | None]], events: int) -> str:
     off_deg, sideways_deg = apart_deg(*both_deg), apart_deg(*lateral_deg(both_deg))
     flips = (off_deg > sideways_deg + 5).sum()
     return (
-        f"| {name} | {events} | {same} of {len(pairs)} | {(off_deg <= 1).sum()} of {len(placed)} "
-        f"| {(off_deg <= 5).sum()} | {flips} | {sideways_deg.max(initial=0):.1f}° |"
+        str(events),
+        f"{same} of {len(pairs)}",
+        f"{(off_deg <= 1).sum()} of {len(placed)}",
+        str((off_deg <= 5).sum()),
+        str(flips),
+        f"{sideways_deg.max(initial=0):.1f}°",
     )
 
 
@@ -145,8 +149,7 @@ def main(data: Path, scenes: int, word: str) -> None:
         folder = Path(scratch)
         recordings = [record(data, folder, seed) for seed in range(scenes)]
         originals = [listen_to(saved()(folder, audio)).events for audio in recordings]
-        print("| copy | events | same label | within 1° | within 5° | front for back | worst sideways |")
-        print("|---|---|---|---|---|---|---|")
+        names = defaultdict(list)  # copies with the same figures share a row
         for name in filter(lambda name: word in name, COPIES):
             copies = [listen_to(COPIES[name](folder, audio)).events for audio in recordings]
             late_s = SILENCE_S if "silence" in name else 0
@@ -155,9 +158,15 @@ def main(data: Path, scenes: int, word: str) -> None:
                 for original, copy in zip(originals, copies, strict=True)
                 for event in original
             ]
-            print(row(name, pairs, sum(map(len, copies))), flush=True)
+            names[cells(pairs, sum(map(len, copies)))].append(name)
+    table("copy", "events", "same label", "within 1°", "within 5°", "front for back", "worst sideways")
+    for figures, alike in names.items():
+        row("; ".join(alike), *figures)
 
 
 if __name__ == "__main__":
-    folder_name, count, wanted = (*sys.argv[1:], *["8", ""][len(sys.argv) - 2 :])
-    main(Path(folder_name).resolve(), int(count), wanted)
+    parser = parser_for(__doc__)
+    parser.add_argument("--scenes", type=int, default=8)
+    parser.add_argument("--word", default="", help="keeps the copies whose name holds it")
+    args = parser.parse_args()
+    main(args.data.resolve(), args.scenes, args.word)

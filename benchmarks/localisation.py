@@ -1,147 +1,233 @@
-"""How well talkers are placed and counted, after table 5.1 of the Two!Ears report.
+"""How well talkers are placed and counted, beside section 5.1 of the Two!Ears report and beside peers.
 
-Run as: python benchmarks/localisation.py DATA [--development] [--trials N] [--set NAME=VALUE]
-Thresholds are chosen with --development: simulated rooms and training speech. Without it, the rooms are
+Run as: python benchmarks/localisation.py DATA [--only PART ...] [--trials N] [--set NAME=VALUE]
+Settings are chosen with --development: simulated rooms and training speech. Without it, the rooms are
 measured ones and the speech is test speech, which are only ever used to measure.
 """
 
-import argparse
-import csv
-from collections.abc import Callable
-from functools import cache
-from itertools import permutations
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import soundfile
-from scipy.signal import fftconvolve
+from joblib import Memory
+from localisation_report import SNRS_DB, TABLE_5_1, TABLE_5_2, TURN_DEG, ReportLocaliser, trained
+from localisation_trials import (
+    COUNTS,
+    GRID_DEG,
+    GUESS_DEG,
+    TOLERANCE_DEG,
+    Method,
+    Mixture,
+    Talker,
+    Venue,
+    listen,
+    matched,
+    measured_venues,
+    mixtures,
+    passages,
+    rms_error_deg,
+    share_placed,
+    simulated_venues,
+    told_listener,
+)
+from matplotlib.figure import Figure
+from tables import add_settings, parser_for, row, slashed, table
 
-from twoears_expert import Listener
-from twoears_expert.formats.sofa import HeadResponses, read_head
-from twoears_expert.geometry import apart_deg
-from twoears_expert.scene import Scene
-from twoears_expert.training.head_grid import centred, interpolated
-from twoears_expert.world.room import Room
+from twoears_expert.geometry import lateral_deg
 
-RATE, SECONDS, STEP = 16000, 2, 1600
-TOLERANCE_DEG, LEAST_GAP_DEG = 5, 10
+CONFIDENCE_EDGES = np.linspace(0, 1, 11)
+LEAST_PLOTTED = 10  # sources in a bin
 
-
-class Venue(NamedTuple):
-    name: str
-    response: Callable[[float], np.ndarray]  # by azimuth in the head frame
-    widest_deg: int  # of the talkers
-    neck_deg: int
-
-
-def measured_venues(data: Path) -> list[Venue]:
-    heads = {path.stem: read_head(path) for path in sorted(data.glob("rooms/*.npz"))}
-    return [
-        Venue(name, head.nearest, *((180, 90) if head.covers_circle else (60, 30)))
-        for name, head in heads.items()
-    ]
-
-
-def simulated_venues(data: Path) -> list[Venue]:
-    people, rng = np.load(data / "heads" / "cipic_45_heads.npz"), np.random.default_rng(0)
-    order = people["azimuth_deg"].argsort()
-    heads = [read_head(path) for path in sorted(data.glob("heads/*.sofa"))]
-    heads += [HeadResponses(people["azimuth_deg"][order], ir[order], RATE) for ir in people["ir"][::15]]
-
-    def venue(number: int, rt60_s: float, limits_deg: tuple[int, int]) -> Venue:
-        head, room = centred(interpolated(heads[number])), Room(rt60_s, (8.0, 6.5, 3.0), (3.6, 3.0, 1.6))
-        tail = room.tail(head, rng)
-        return Venue(
-            f"head {number}, {rt60_s} s", cache(lambda deg: room.response(head, deg, tail, 0.8)), *limits_deg
-        )
-
-    frontal, around = (60, 30), (180, 90)
-    plan = [(0.15, around), (0.5, frontal), (0.3, frontal), (0.15, frontal), (0.2, around), (0.6, frontal)]
-    return [venue(number, *setting) for number, setting in enumerate(plan)]
+Score = Callable[[Mixture], float]
 
 
-def passages(data: Path, split: str) -> list[np.ndarray]:
-    with (data / "speech.csv").open(newline="") as file:
-        rows = [
-            row
-            for row in csv.DictReader(file)
-            if row["split"] == split and row["speaker"].startswith("libri")
+class Bench:
+    def __init__(self, args: Namespace) -> None:
+        self.args, self.settings = args, dict(args.set)
+        self.speech = passages(args.data, "train" if args.development else "test")
+        self.venues = (simulated_venues if args.development else measured_venues)(args.data)
+        self.unfamiliar = [venue for venue in self.venues if venue.name != "KEMAR"]
+        self.frontal = [venue for venue in self.unfamiliar if venue.widest_deg < 90]
+        self.circle = next(venue for venue in self.unfamiliar if venue.widest_deg > 90)
+
+    @cached_property
+    def report_methods(self) -> dict[str, Method]:
+        methods = {}
+        for name in SNRS_DB:
+            localiser = ReportLocaliser(
+                Memory(self.args.cache, verbose=0).cache(trained)(self.args.data, name)
+            )
+            methods |= {name: localiser.still, f"{name}, one turn": localiser.turning}
+        return methods
+
+    @cached_property
+    def peers(self) -> dict[str, Method]:
+        from localisation_peers import fitted_peers  # only this needs the bench extra
+
+        return {peer.title: peer for peer in fitted_peers(self.args.data)}
+
+    def listener(self, **settings: object) -> Method:
+        return told_listener({**self.settings, **settings})
+
+    def means(self, score: Score, venue: Venue, counts: Iterable[int] = COUNTS, seconds: float = 2) -> list:
+        return [
+            np.mean(list(map(score, mixtures(venue, count, self.speech, self.args.trials, seconds))))
+            for count in counts
         ]
-    return [
-        dry for row in rows[:80] if len(dry := soundfile.read(data / row["path"])[0]) > 2 * SECONDS * RATE
-    ]
 
+    def start_table(self, title: str) -> None:
+        table(title, *(venue.name for venue in self.venues), "frontal mean", "circle mean")
 
-def draw_talkers(
-    venue: Venue, count: int, speech: list[np.ndarray], rng: np.random.Generator
-) -> dict[int, np.ndarray]:
-    talkers: dict[int, np.ndarray] = {}
-    for index in rng.choice(len(speech), count, replace=False):
-        free = [
-            deg
-            for deg in range(-venue.widest_deg, venue.widest_deg + 1, 5)
-            if all(apart_deg(deg, other) >= LEAST_GAP_DEG for other in talkers)
+    def add_row(
+        self, name: str, score: Score, counts: Iterable[int] = COUNTS, quoted: dict | None = None
+    ) -> None:
+        shares = {venue.name: 100 * np.array(self.means(score, venue, counts)) for venue in self.venues}
+        cells = [
+            slashed(ours) + (f" ({slashed(quoted[where])})" if where in (quoted or {}) else "")
+            for where, ours in shares.items()
         ]
-        dry = speech[index][rng.integers(len(speech[index]) - SECONDS * RATE) :][: SECONDS * RATE]
-        talkers[int(rng.choice(free))] = 0.05 * dry / dry.std()
-    return talkers
+        groups = self.frontal, [venue for venue in self.unfamiliar if venue not in self.frontal]
+        row(name, *cells, *(f"{np.mean([shares[venue.name] for venue in group]):.1f}" for group in groups))
 
 
-def listen(venue: Venue, talkers: dict[int, np.ndarray], neck_deg: int, **options) -> Scene:
-    @cache
-    def ears(head_deg: float) -> np.ndarray:
-        wet = (
-            fftconvolve(dry[:, None], venue.response(deg - head_deg).T, axes=0)
-            for deg, dry in talkers.items()
-        )
-        return sum(one[: SECONDS * RATE] for one in wet)
+def listener(bench: Bench) -> None:
+    def counted(mixture: Mixture) -> bool:
+        return len(listen(mixture, bench.settings).sources) == len(mixture.talkers)
 
-    listener, head_deg = Listener(RATE, (-neck_deg, neck_deg), **options), 0.0
-    for start in range(0, SECONDS * RATE, STEP):
-        wanted_deg = listener.step(ears(head_deg)[start : start + STEP], head_deg).turn_to_deg
-        head_deg = head_deg if wanted_deg is None else 5.0 * round(wanted_deg / 5)
-    return listener.finish()
+    def admitted(mixture: Mixture) -> bool:
+        """There is one source, and the truth is its azimuth or its first rival."""
+        sources = listen(mixture, bench.settings, np.zeros(mixture.samples)).sources
+        offered_deg = [deg for one in sources for deg in (one.azimuth_deg, *one.other_azimuths_deg[:1])]
+        return len(sources) == 1 and matched(offered_deg, mixture.truth_deg).any()
+
+    bench.start_table("the default")
+    bench.add_row("**placed**", partial(share_placed, bench.listener()))
+    bench.add_row("counted", counted)
+    bench.add_row("fixed head, one talker", admitted, [1])
 
 
-def share_placed(scene: Scene, truth_deg: list[int]) -> float:
-    surest = sorted(scene.sources, key=lambda source: -source.confidence)[: len(truth_deg)]
-    hits = (
-        sum(
-            apart_deg(source.azimuth_deg, deg) <= TOLERANCE_DEG
-            for source, deg in zip(surest, order, strict=False)
-        )
-        for order in permutations(truth_deg)
+def baselines(bench: Bench) -> None:
+    """The report's table 5.1 and the peers, and then their errors off the grid."""
+    bench.start_table("placed by others")
+    bench.add_row("`localiser=mixtures`", partial(share_placed, bench.listener(localiser="mixtures")))
+    for name, method in (bench.report_methods | bench.peers).items():
+        bench.add_row(name, partial(share_placed, method), quoted=TABLE_5_1.get(name))
+
+
+def off_grid(bench: Bench) -> None:
+    """One talker. Round the full circle's head, every angle lies half way between two of the grid's."""
+    between = bench.circle._replace(spacing_deg=GRID_DEG / 2)
+    rng, drawn = (
+        np.random.default_rng(0),
+        partial(mixtures, count=1, speech=bench.speech, trials=bench.args.trials),
     )
-    return max(hits) / len(truth_deg)
+
+    def askew(mixture: Mixture) -> Mixture:
+        ((dry, azimuth_deg),), rest_deg = mixture.talkers, rng.uniform(1, GRID_DEG - 1)
+        return Mixture(mixture.venue, [Talker(dry, azimuth_deg + rest_deg)], rest_deg)
+
+    def error_deg(method: Method, mixture: Mixture) -> float:
+        if mixture.venue.neck_deg:
+            return rms_error_deg(method, mixture)
+        return min(abs(lateral_deg(np.array(method(mixture))) - mixture.truth_deg), default=GUESS_DEG)
+
+    cases = {
+        "fixed head, within ±42.5°, sideways": drawn(between._replace(widest_deg=42.5, neck_deg=0)),
+        "head turning ±20°, within ±22.5°": drawn(between._replace(widest_deg=22.5, neck_deg=20)),
+        "frontal, head at rest off the grid": (askew(one) for venue in bench.frontal for one in drawn(venue)),
+    }
+    methods = {
+        "the default": bench.listener(),
+        "the report": bench.report_methods["multi-condition, one turn"],
+    }
+    methods |= {title.split(",")[0]: peer for title, peer in bench.peers.items()}
+    table("mean error (median)", *methods)
+    for name, trials in cases.items():
+        errors_deg = np.array([[error_deg(method, one) for method in methods.values()] for one in trials])
+        row(name, *(f"{column.mean():.1f}° ({np.median(column):.1f}°)" for column in errors_deg.T))
 
 
-def measure(
-    venue: Venue, count: int, speech: list[np.ndarray], trials: int, settings: dict[str, str]
-) -> np.ndarray:
-    """Percent placed when the count is given, and percent of scenes counted right when it is not."""
-    rng, scores = np.random.default_rng([count, *venue.name.encode()]), []
-    for _ in range(trials):
-        talkers = draw_talkers(venue, count, speech, rng)
-        told = listen(venue, talkers, venue.neck_deg, settings={**settings, "source_count": count})
-        untold = listen(venue, talkers, venue.neck_deg, settings=settings)
-        scores.append([share_placed(told, list(talkers)), len(untold.sources) == count])
-    return 100 * np.mean(scores, axis=0)
+def strategies(bench: Bench) -> None:
+    """Figure 5.4 and table 5.2: one turn, with the time shared evenly among the head's stops."""
+    venues = bench.frontal[-1]._replace(widest_deg=90 - TURN_DEG, neck_deg=TURN_DEG), bench.circle
+
+    def cells(seconds: float, **settings: object) -> list[str]:
+        score = partial(rms_error_deg, bench.listener(**settings))
+        return [slashed(bench.means(score, venue, seconds=seconds)) for venue in venues]
+
+    def one_turn(strategy: str, steps: int, seconds: float) -> list[str]:
+        return cells(
+            seconds,
+            turn_strategy=strategy,
+            turn_steps=steps,
+            max_turns=1,
+            max_turn_deg=TURN_DEG,
+            listen_s=_listen_s(seconds, steps),
+            **({"min_turn_deg": TURN_DEG} if strategy == "likeliest" else {}),
+        )
+
+    heads = (f"{venue.name}, {seconds} s" for seconds in (2, 0.5) for venue in venues)
+    table("RMS error, degrees", *heads, "report: spirit", "auditorium 3")
+    plan = [
+        ("none", 1, 0),
+        ("random", 1, None),
+        *(("likeliest", steps, steps) for steps in list(TABLE_5_2)[1:]),
+    ]
+    for strategy, steps, quoted in plan:
+        row(
+            f"`{strategy}`" + f", {steps} steps" * (steps > 1),
+            *one_turn(strategy, steps, 2),
+            *(one_turn(strategy, steps, 0.5) if steps == 1 else ["", ""]),
+            *map(slashed, TABLE_5_2.get(quoted, [(), ()])),
+        )
+    row("`clearest`, one turn", *one_turn("clearest", 1, 2), *one_turn("clearest", 1, 0.5), "", "")
+    row("the defaults", *cells(2), *cells(0.5), "", "")
+
+
+def _listen_s(seconds: float, steps: int) -> float:
+    """The rules rest for listen_s / √steps at each stop, in whole ticks of 0.1 s."""
+    return (int(10 * seconds / (steps + 1)) / 10 - 0.01) * steps**0.5
+
+
+def confidence(bench: Bench) -> None:
+    """The count is estimated. Only a source's first azimuth counts, so a wrong side is wrong."""
+    figure = Figure((5, 4.4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], ":", color="grey")
+    table("head", "sources", "mean confidence", "right", "expected calibration error")
+    for name, turns in ("fixed", False), ("turning", True):
+        outcomes = []
+        for venue in bench.unfamiliar:
+            for count in COUNTS:
+                for mixture in mixtures(venue, count, bench.speech, bench.args.trials):
+                    scene = listen(mixture, bench.settings, None if turns else np.zeros(mixture.samples))
+                    sources = sorted(scene.sources, key=lambda source: -source.confidence)
+                    hits = matched([source.azimuth_deg for source in sources], mixture.truth_deg)
+                    outcomes += zip((source.confidence for source in sources), hits, strict=True)
+        stated, right = np.transpose(outcomes)
+        bins = np.digitize(stated, CONFIDENCE_EDGES[1:-1])
+        sizes, promised, kept = (np.bincount(bins, weights) for weights in (None, stated, right))
+        row(name, str(len(stated)), stated.mean(), right.mean(), abs(promised - kept).sum() / len(stated))
+        shown = sizes >= LEAST_PLOTTED
+        points = promised[shown] / sizes[shown], kept[shown] / sizes[shown]
+        axes.plot(*points, label=f"head {name}")
+        axes.scatter(*points, s=6 * np.sqrt(sizes[shown]))
+    axes.set(xlabel="stated confidence", ylabel=f"share within {TOLERANCE_DEG}° of a talker")
+    axes.legend(frameon=False, loc="lower right")
+    if bench.args.plots:
+        figure.savefig(bench.args.plots / "confidence.png", dpi=80)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parts = {part.__name__: part for part in (listener, baselines, off_grid, strategies, confidence)}
+    parser = parser_for(__doc__, parts)
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--trials", type=int, default=50)
-    parser.add_argument("--set", action="append", default=[])
-    args = parser.parse_args()
-    speech = passages(args.data, "train" if args.development else "test")
-    settings, table = dict(text.split("=") for text in args.set), []
-    print("| room | placed, 1 / 2 / 3 talkers | counted, 1 / 2 / 3 talkers |\n|---|---|---|")
-    for venue in (simulated_venues if args.development else measured_venues)(args.data):
-        table.append(
-            np.transpose([measure(venue, count, speech, args.trials, settings) for count in (1, 2, 3)])
-        )
-        print(f"| {venue.name} |", *(" / ".join(f"{share:.0f}" for share in row) + " |" for row in table[-1]))
-    print("| mean | {:.1f} | {:.1f} |".format(*np.mean(table, axis=(0, 2))))
+    parser.add_argument("--cache", type=Path, metavar="DIR", help="keeps the report's trained mixtures")
+    parser.add_argument("--plots", type=Path, metavar="DIR")
+    add_settings(parser)
+    chosen = Bench(parser.parse_args())
+    for part_name in chosen.args.only:
+        parts[part_name](chosen)

@@ -3,19 +3,19 @@
 Run as: python benchmarks/meetings.py DATA [--split train] [--set NAME=VALUE]
 """
 
-import argparse
-import csv
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from scipy.optimize import linear_sum_assignment
 from scipy.signal import fftconvolve
+from tables import add_settings, parser_for, row, table
 
 from twoears_expert import Listener
 from twoears_expert.formats.sofa import HeadResponses, read_head
 from twoears_expert.scene import Scene
+from twoears_expert.training.data_folder import paths_by_speaker
 
 RATE, MEETINGS, TURNS = 16000, 8, 60
 SEATS_DEG = [-60, -30, 0, 25, 55]
@@ -57,23 +57,19 @@ def share_right(scene: Scene, turns: list[Turn]) -> float:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = parser_for(__doc__)
     parser.add_argument("--split", default="test")
-    parser.add_argument("--set", action="append", default=[])
-    args = parser.parse_args()
-    by_speaker, rng = defaultdict(list), np.random.default_rng(0)
-    with (args.data / "speech.csv").open(newline="") as file:
-        for row in (row for row in csv.DictReader(file) if row["split"] == args.split):
-            by_speaker[row["speaker"]].append(args.data / row["path"])
-    speakers = [paths for paths in by_speaker.values() if len(paths) >= 10]
+    add_settings(parser)
+    args, rng = parser.parse_args(), np.random.default_rng(0)
+    speakers = [paths for paths in paths_by_speaker(args.data, args.split).values() if len(paths) >= 10]
     rooms = [read_head(path) for path in sorted(args.data.glob("rooms/*_room_*.npz"))]
     shares, counts = [], []
     for number in range(MEETINGS):
         cast = [speakers[index] for index in rng.choice(len(speakers), len(SEATS_DEG), replace=False)]
         audio, turns = meeting(rooms[number % len(rooms)], cast, rng)
-        listener = Listener(RATE, settings=dict(text.split("=") for text in args.set))
+        listener = Listener(RATE, settings=dict(args.set))
         listener.step(audio)
         shares.append(share_right(scene := listener.finish(), turns))
         counts.append(len(scene.people))
-    print(f"Right speaker: {100 * np.mean(shares):.1f}%, at worst {100 * min(shares):.0f}%. People: {counts}")
+    table("by ear alone", "turns given to the right person, %", "in the worst meeting", "right head count")
+    row("meetings", np.mean(shares), min(shares), f"{counts.count(len(SEATS_DEG))} of {MEETINGS}")

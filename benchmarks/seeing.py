@@ -1,10 +1,8 @@
-"""Print the tables of docs/seeing.md, from a data folder laid out as that page says.
+"""How well people are known by their looks, what mouth motion tells, and how fast faces are found.
 
-Run as: OMP_NUM_THREADS=1 python benchmarks/seeing.py DATA [looks] [mouths] [speed]
+Run as: OMP_NUM_THREADS=1 python benchmarks/seeing.py DATA [--only PART ...]
 """
 
-import csv
-import sys
 import timeit
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -13,12 +11,14 @@ from time import process_time
 
 import cv2
 import numpy as np
-from voices import cost_bits, equal_error_percent, row
+from tables import parser_for, row, slashed, table
+from voices import cost_bits, equal_error_percent
 
 from twoears_expert.formats.video import Pictures
 from twoears_expert.memory.faces import FaceMemory, FaceTuning
 from twoears_expert.seeing import looks
 from twoears_expert.seeing.eye import Eye
+from twoears_expert.training.data_folder import listed
 from twoears_expert.training.looks import (
     THESIS_CHOICE,
     THESIS_FEATURES,
@@ -36,12 +36,11 @@ Method = Callable[[Trials, Trials], np.ndarray]  # learns from the first, and sc
 
 
 def clips(data: Path, setting: str | None = None, every: int = 1) -> Iterator[Clip]:
-    with (data / "video.csv").open(encoding="utf-8") as listing:
-        for entry in csv.DictReader(listing):
-            if setting in (None, entry["kind"]):
-                frames = enumerate(Pictures(data / entry["path"]).frames())
-                kept = [convert() for index, (_, convert) in frames if index % every == every // 4]
-                yield Clip(entry["person"], entry["kind"], kept)
+    for entry in listed(data, "video"):
+        if setting in (None, entry["kind"]):
+            frames = enumerate(Pictures(data / entry["path"]).frames())
+            kept = [convert() for index, (_, convert) in frames if index % every == every // 4]
+            yield Clip(entry["person"], entry["kind"], kept)
 
 
 def left_out(trials: Trials, method: Method) -> np.ndarray:
@@ -66,34 +65,50 @@ def report_looks(data: Path) -> None:
     filmed = list(clips(data, every=10))
     visits = list(visits_of(filmed, ALTERED_COPIES, np.random.default_rng(0)))
     found = sum(len(visit.views) for visit in visits if visit.as_filmed)
-    print(f"A face in {found} of {sum(len(clip.frames) for clip in filmed)} frames as filmed")
     trials = hold_trials(visits)
     trials = trials.where(trials.one_setting)
     single, pooled, same = (trials.views == 1).all(axis=1), (trials.views > 1).all(axis=1), trials.same
     subsets = [trials.as_filmed & single, trials.as_filmed & pooled, single, pooled]
     default = left_out(trials, partial(weighed, [looks.FEATURE]))
 
-    row("equal error, %", "as filmed, one view", "whole clip", "with altered copies, one view", "whole clip")
+    table(
+        "equal error, %", "as filmed, one view", "whole clip", "with altered copies, one view", "whole clip"
+    )
     row("pairs, same/different", *(f"{(same & kept).sum()}/{(~same & kept).sum()}" for kept in subsets))
     for name, scores in {
-        "the thesis's choice": mean_similarity(trials, THESIS_CHOICE),
-        "the thesis's features, by SFFS": left_out(trials, selected),
-        "the thesis's features, weighed": left_out(trials, partial(weighed, THESIS_FEATURES)),
-        "those and the default, weighed": left_out(trials, partial(weighed, trials.names.tolist())),
-        looks.FEATURE: default,
+        "the thesis's choice: hair, face and clothes LBP, height": mean_similarity(trials, THESIS_CHOICE),
+        "the thesis's nine features, selected by SFFS on clips as filmed": left_out(trials, selected),
+        "the nine, weighed by logistic regression": left_out(trials, partial(weighed, THESIS_FEATURES)),
+        "the nine and the default, weighed": left_out(trials, partial(weighed, trials.names.tolist())),
+        "**head LBP cells (the default)**": default,
     }.items():
-        row(name, *(equal_error_percent(scores[kept], same[kept]) for kept in subsets))
+        row(name, *(f"{equal_error_percent(scores[kept], same[kept]):.1f}" for kept in subsets))
 
-    row("likeness", "same: 1st percentile", "median", "different: median", "99th percentile", "Cllr")
+    table(
+        "likeness, altered copies included",
+        "same: 1st percentile",
+        "median",
+        "different: median",
+        "99th percentile",
+        "Cllr",
+    )
     for name, kept in {"one view": single, "whole clip": pooled}.items():
         ranges = (
             *np.percentile(default[kept & same], [1, 50]),
             *np.percentile(default[kept & ~same], [50, 99]),
         )
-        row(name, *ranges, cost_bits(default[kept], same[kept]))
-    print("SFFS on everyone:", ", ".join(sorted(select(trials.where(trials.as_filmed), THESIS_FEATURES))))
+        row(name, *(f"{value:.1f}" for value in ranges), f"{cost_bits(default[kept], same[kept]):.2f}")
+    picked = ", ".join(sorted(select(trials.where(trials.as_filmed), THESIS_FEATURES)))
     fit = weigh(trials, [looks.FEATURE])
-    print("BIAS, PER_DISTANCE, PER_SPREAD = {:.1f}, {:.1f}, {:.1f}".format(fit.bias, *fit.weights))
+    print(
+        f"\nA face is found in {found} of {sum(len(clip.frames) for clip in filmed)} sampled frames.", end=" "
+    )
+    print(f"SFFS on everyone picks {picked}.")
+    print(
+        "Fitted on everyone, `BIAS, PER_DISTANCE, PER_SPREAD = {:.1f}, {:.1f}, {:.1f}`.".format(
+            fit.bias, *fit.weights
+        )
+    )
 
 
 def disturbed(frame: np.ndarray, index: int, rng: np.random.Generator) -> np.ndarray:
@@ -118,12 +133,14 @@ def mean_mouth_motion(frames: Sequence[np.ndarray]) -> float:
 def report_mouths(data: Path) -> None:
     rng = np.random.default_rng(0)
     talking = [clip.frames[3 * FPS // 4 : 7 * FPS // 4] for clip in clips(data, "talking")]
-    row("mouth motion over a second", "least", "mean", "most")
+    cells = {}
     for name, takes in {"talking": talking, "frozen": [[take[0]] * FPS for take in talking]}.items():
         shaken = [[disturbed(frame, index, rng) for index, frame in enumerate(take)] for take in takes]
         for condition, films in {name: takes, f"{name}, disturbed": shaken}.items():
             means = [mean_mouth_motion(film) for film in films]
-            row(condition, min(means), np.mean(means), max(means))
+            cells[condition] = slashed([min(means), np.mean(means), max(means)], ".2f")
+    table("mouth motion", *cells)
+    row("least / mean / most", *cells.values())
 
 
 def report_speed(data: Path) -> None:
@@ -146,5 +163,6 @@ def report_speed(data: Path) -> None:
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     reports = {"looks": report_looks, "mouths": report_mouths, "speed": report_speed}
-    for report in sys.argv[2:] or reports:
-        reports[report](Path(sys.argv[1]))
+    args = parser_for(__doc__, reports).parse_args()
+    for report in args.only:
+        reports[report](args.data)

@@ -1,4 +1,4 @@
-"""The tables in docs/sound-models.md, apart from the report's experiments.
+"""How well sounds are named, apart from the report's experiments, and how fast.
 
 Run as: OMP_NUM_THREADS=1 python benchmarks/sounds.py DATA [--cache DIR] [--only PART ...]
 """
@@ -16,13 +16,12 @@ from sounds_trials import (
     figures,
     main_name,
     options,
-    row,
     seconds_by_name,
     speech_score,
-    table,
     unsexed,
     verdict,
 )
+from tables import row, slashed, table
 
 from twoears_expert.frontend import FrontEnd, Request
 from twoears_expert.hearing.events import REQUESTS, SAMPLE_RATE, Segmenter
@@ -105,7 +104,11 @@ def thresholds(args: Namespace, trials: Trials) -> None:
             shares = probabilities(model.log_odds(vector[None], level_db))
             strange.append(dict(zip(model.labels, shares, strict=True)))
 
-    table("threshold", "known: right", "known: wrong", "stranger: unknown", "stranger: speech")
+    others = [scores for label, each in known.items() if label != "speech" for scores in each]
+    speech, other, stranger = (
+        np.array(list(map(speech_score, each))) for each in (known["speech"], others, strange)
+    )
+    columns = []
     for threshold in THRESHOLDS:
         answers = {
             label: np.array([verdict(s, threshold) for s in scores]) for label, scores in known.items()
@@ -113,28 +116,21 @@ def thresholds(args: Namespace, trials: Trials) -> None:
         right = np.mean([np.mean(names == label) for label, names in answers.items()])
         refused = np.mean([np.mean(names == UNKNOWN) for names in answers.values()])
         guesses = np.array([verdict(scores, threshold) for scores in strange])
-        row(
-            f"{threshold:g}",
-            right,
-            1 - right - refused,
-            np.mean(guesses == UNKNOWN),
-            np.mean(guesses == "speech"),
+        columns.append(
+            {
+                "for a name: known, right": right,
+                "known, wrong": 1 - right - refused,
+                "stranger, unknown": np.mean(guesses == UNKNOWN),
+                "stranger, speech": np.mean(guesses == "speech"),
+                "for speech: speech kept": np.mean(speech >= threshold),
+                "others not speech": np.mean(other < threshold),
+                "strangers not speech": np.mean(stranger < threshold),
+            }
         )
+    table("threshold", *(f"{threshold:g}" for threshold in THRESHOLDS))
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
 
-    table("speech threshold", "speech kept", "others not speech", "strangers not speech")
-    others = [scores for label, each in known.items() if label != "speech" for scores in each]
-    speech, other, stranger = (
-        np.array(list(map(speech_score, each))) for each in (known["speech"], others, strange)
-    )
-    for threshold in THRESHOLDS:
-        row(
-            f"{threshold:g}",
-            np.mean(speech >= threshold),
-            np.mean(other < threshold),
-            np.mean(stranger < threshold),
-        )
-
-    table("top probability", "mean", "right")
     tops = np.array(
         [
             (score, unsexed(name) == label)
@@ -143,15 +139,16 @@ def thresholds(args: Namespace, trials: Trials) -> None:
             for name, score in (max(scores.items(), key=lambda item: item[1]) for scores in each)
         ]
     )
-    for low, high in pairwise((0, 0.3, 0.5, 0.7, 0.9, 1)):
-        row(f"{low:g} to {high:g}", *tops[(low < tops[:, 0]) & (tops[:, 0] <= high)].mean(axis=0))
+    spans = list(pairwise((0, 0.3, 0.5, 0.7, 0.9, 1)))
+    means = [tops[(low < tops[:, 0]) & (tops[:, 0] <= high)].mean(axis=0) for low, high in spans]
+    table("top probability", *(f"{low:g} to {high:g}" for low, high in spans))
+    row("mean / right", *(slashed(100 * pair, ".1f") for pair in means))
 
 
 def teaching(args: Namespace, trials: Trials) -> None:
     """Each sound class is taught alone, as a user would, beside a base model that has never heard it."""
     examples = training_examples(args.data, FeatureSet(), args.cache, SCENES_PER_CLASS)
-    clips, results = listed_clips(args.data, "train"), []
-    table("taught", "named", "sounds taken", "speech taken", "teaching, s")
+    clips, results, times_s = listed_clips(args.data, "train"), {}, []
     for withheld, outcome in _without_some_classes(examples):
         base = Namer([outcome.model])
         heard = list(trials.heard_by(base))
@@ -160,21 +157,26 @@ def teaching(args: Namespace, trials: Trials) -> None:
             started_s = time.process_time()
             own = [clip for clip in clips if clip.label == label][:CLIPS_TAUGHT]
             taught = teach(own, Recipe(), Audition(EventScenes()), outcome.model).model
-            took_s = time.process_time() - started_s
+            times_s.append(time.process_time() - started_s)
 
             namer, claims = Namer([outcome.model, taught]), defaultdict(list)
             for truth, events in known + [trial for trial in heard if trial[0] == label]:
                 kind = "own" if truth == label else "speech" if unsexed(truth) == "speech" else "sound"
                 claims[kind].append(main_name(seconds_by_name(namer, events)) == label)
-            results.append([np.mean(claims[kind]) for kind in ("own", "sound", "speech")])
-            row(label, *results[-1], f"{took_s:.0f}")
-    row("mean", *np.mean(results, axis=0), "")
+            results[label] = [100 * np.mean(claims[kind]) for kind in ("own", "sound", "speech")]
+    results[f"**mean**, {min(times_s):.0f} to {max(times_s):.0f} s each"] = np.mean(
+        [*results.values()], axis=0
+    )
+    cells = [cell for label, shares in results.items() for cell in (label, slashed(shares, ".1f"))]
+    table(*3 * ["taught", "named / sounds taken / speech taken"])
+    for first in range(0, len(cells), 6):
+        row(*cells[first : first + 6])
 
 
 def speed(args: Namespace, trials: Trials) -> None:
     """In 0.1 s steps. Open events are scored once a second."""
     load_s = min(timeit.repeat(lambda: SoundModel.load(DEFAULT_SOUND_MODEL), number=1, repeat=5))
-    print(f"\nLoading takes {1000 * load_s:.0f} ms.")
+    print(f"Loading takes {1000 * load_s:.0f} ms.")
     namer, rng = Namer([SoundModel.load(DEFAULT_SOUND_MODEL)]), np.random.default_rng(0)
     table("ms per second of audio", "extra front end", "segmenting", "scoring")
     for name, wants_speech in ("sounds with pauses", False), ("unbroken speech", True):

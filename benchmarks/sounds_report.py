@@ -13,7 +13,8 @@ from functools import partial
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import StandardScaler
-from sounds_trials import options, row, table
+from sounds_trials import options
+from tables import row, slashed, table
 
 from twoears_expert.hearing.events.proto_object import BANDS
 from twoears_expert.hearing.what.feature_set import FeatureSet
@@ -30,7 +31,12 @@ from twoears_expert.training.sounds.gaussians import (
 )
 from twoears_expert.training.sounds.selection import COMPONENTS, FACTORS, contributing
 
-CLASSES = ("female_speech", "baby_cry", "fire")
+# The report's figures, on NIGENS, in the order of the table's columns.
+REPORTED = {
+    "female_speech": (93.2, 79.5, 90.2, 89.1),
+    "baby_cry": (92.8, 84.0, 90.1, 88.6),
+    "fire": (81.3, 72.2, 79.6, 77.2),
+}
 SUBSET_SHARE, REPEATS = 0.1, 5
 SNRS_DB = (20, 0, -6, -18)
 SLIGHT_RIDGE = 1e-6
@@ -43,7 +49,7 @@ def small_data(seen: Examples, unseen: Examples) -> None:
     """Tables 5.3 and 5.4."""
     table("class", "GMM, all", "GMM, tenth", "MoFA, tenth", "MoFA, tenth, selected", "features selected")
     rng = np.random.default_rng(0)
-    for label in CLASSES:
+    for label in REPORTED:
         results = []
         for _ in range(REPEATS):
             tenth = seen[rng.random(len(seen)) < SUBSET_SHARE]
@@ -59,25 +65,29 @@ def small_data(seen: Examples, unseen: Examples) -> None:
                 ]
             )
         *accuracies, count = np.mean(results, axis=0)
-        row(label, _accuracy(single_gaussian, label, seen, unseen), *accuracies, f"{count:.0f} of {BANDS}")
+        pairs = zip(
+            [_accuracy(single_gaussian, label, seen, unseen), *accuracies], REPORTED[label], strict=True
+        )
+        row(label, *(f"{100 * ours:.1f} ({theirs})" for ours, theirs in pairs), f"{count:.0f} of {BANDS}")
 
 
 def nalda(seen: Examples, unseen: Examples) -> None:
     """Figures 5.6 and 5.7: white noise of known variance is added to the features of the test blocks."""
-    table("SNR of the features", "ML", "LDA + ML", "NALDA + ML")
-    rng = np.random.default_rng(0)
+    rng, cells = np.random.default_rng(0), []
     for snr_db in SNRS_DB:
         variance = 10 ** (-snr_db / 10)
         noisy = replace(unseen, vectors=unseen.vectors + rng.normal(0, variance**0.5, unseen.vectors.shape))
         results = []
-        for label in CLASSES:
+        for label in REPORTED:
             is_own = seen.labels == label
             fit = partial(discriminant, seen.vectors, is_own, np.array([~is_own, is_own]), SLIGHT_RIDGE)
             adapted = (
                 _balanced_accuracy(*fit(noise), label, noisy) for noise in (0, variance * np.eye(BANDS))
             )
             results.append([_accuracy(single_gaussian, label, seen, noisy), *adapted])
-        row(f"{snr_db} dB", *np.mean(results, axis=0))
+        cells.append(slashed(100 * np.mean(results, axis=0), ".1f"))
+    table("SNR of the features", *(f"{snr_db} dB" for snr_db in SNRS_DB))
+    row("ML / LDA + ML / NALDA + ML", *cells)
 
 
 def _accuracy(fit: Callable[[np.ndarray], Mixture], label: str, seen: Examples, unseen: Examples) -> float:

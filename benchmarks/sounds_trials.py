@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from tables import parser_for
 
 from twoears_expert.formats.sofa import read_head
 from twoears_expert.hearing.events import SAMPLE_RATE, ProtoObject
@@ -24,10 +25,8 @@ Trial = tuple[str, list[ProtoObject]]
 
 
 def options(description: str | None, parts: Iterable[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path)
+    parser = parser_for(description, parts)
     parser.add_argument("--cache", type=Path)
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
     return parser.parse_args()
 
 
@@ -86,13 +85,3 @@ def figures(namer: Namer, trials: Trials) -> list[float]:
         np.mean(speech[True]),
         1 - np.mean(speech[False]),
     ]
-
-
-def table(*headings: str) -> None:
-    print(f"\n| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
-
-
-def row(name: str, *cells: float | str) -> None:
-    """Numbers are shares, and are shown in per cent."""
-    texts = [cell if isinstance(cell, str) else f"{100 * cell:.1f}" for cell in cells]
-    print(f"| {name} | {' | '.join(texts)} |", flush=True)

@@ -1,8 +1,9 @@
-"""The tables in docs/speech-masks.md: HIT-FA on test speech and test noises in measured rooms.
+"""Speech masks: HIT-FA on test speech and test noises in measured rooms.
 
 Run as: OMP_NUM_THREADS=1 python benchmarks/speech_masks.py DATA [--cache DIR] [--only PART ...]
 """
 
+import textwrap
 import time
 from argparse import Namespace
 from collections.abc import Iterable
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from scipy.signal import welch
-from sounds_trials import options, row, table
+from sounds_trials import options
+from tables import row, table
 
 from twoears_expert.formats.sofa import read_head
 from twoears_expert.hearing.events import SAMPLE_RATE
@@ -55,14 +57,15 @@ def shipped(args: Namespace, heard: Heard) -> None:
         mean = _mean(scores[kind] for kind in kinds)
         row(name, str(len(kinds)), *mean, mean.hit_fa)
     ranking = sorted(heard, key=lambda kind: -scores[kind].hit_fa)
-    print(
-        "\n" + ", ".join(f"{kind}{'†' * (kind in NEW)} {100 * scores[kind].hit_fa:.0f}" for kind in ranking)
+    by_kind = ", ".join(f"{kind}{'†' * (kind in NEW)} {100 * scores[kind].hit_fa:.0f}" for kind in ranking)
+    noise, speech = (
+        np.mean([model.probabilities(each[0].at(snr_db).audio) > 0.5 for each in heard.values()])
+        for snr_db in (-100, 100)
     )
-
-    table("heard alone", "cells given to speech")
-    for name, snr_db in ("noise", -100), ("speech", 100):
-        found = [model.probabilities(each[0].at(snr_db).audio) > 0.5 for each in heard.values()]
-        row(name, np.mean(found))
+    alone = (
+        f"Heard alone, {noise:.1%} of the cells of noise go to speech, and {speech:.1%} of those of speech."
+    )
+    print("\n" + textwrap.fill(f"By kind: {by_kind}. {alone}", 120))
 
 
 def methods(args: Namespace, heard: Heard) -> None:

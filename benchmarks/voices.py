@@ -1,10 +1,10 @@
-"""Print the tables of docs/voice-models.md, from a data folder laid out as that page says.
+"""How well voices are told apart, and how fast.
 
-Run as: OMP_NUM_THREADS=1 python benchmarks/voices.py DATA [methods] [shipped] [speed]
+Run as: OMP_NUM_THREADS=1 python benchmarks/voices.py DATA [--only PART ...]
 """
 
-import sys
 import timeit
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -14,6 +14,7 @@ from time import process_time
 
 import numpy as np
 from sklearn.metrics import roc_curve
+from tables import parser_for, row, slashed, table
 
 from twoears_expert.formats.sofa import read_head
 from twoears_expert.frontend import FrontEnd
@@ -96,15 +97,6 @@ def cost_bits(scores: np.ndarray, same: np.ndarray) -> float:
     return (np.logaddexp(0, -scores[same]).mean() + np.logaddexp(0, scores[~same]).mean()) / np.log(4)
 
 
-def row(*cells: object) -> None:
-    print(
-        "|",
-        " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
-
-
 def uncalibrated_models(
     data: Path, venues: RandomVenues, rng: np.random.Generator
 ) -> dict[tuple[str, str], VoiceModel]:
@@ -124,20 +116,25 @@ def methods(data: Path, rng: np.random.Generator) -> None:
     """The report's table 5.5: models trained for the free field, and then models trained for rooms."""
     people, venues = unmet_speakers(data), training_venues(data)
     free_field = replace(venues, heads=[read_head(data / ANECHOIC[0])], conditions=CLEAN)
+    errors = defaultdict(list)  # by features, then by place and method
     for place, training in ((ANECHOIC, free_field), (ROOM_A, venues)):
         venue = measured_venue(data, place, rng)
         enrolling = sentences(people, venue, slice(ENROLLED_SENTENCES), rng)
         testing = sentences(people, venue, slice(ENROLLED_SENTENCES, None), rng)
-        row(place[0], "features", "equal error, %", "against rivals")
-        for names, model in uncalibrated_models(data, training, rng).items():
+        for (_, names), model in uncalibrated_models(data, training, rng).items():
             scores, same = trials(model, [pooled(model, said) for said in enrolling], testing)
-            row(*names, equal_error_percent(scores, same), equal_error_percent(against_rivals(scores), same))
+            errors[names].append(
+                [equal_error_percent(each, same) for each in (scores, against_rivals(scores))]
+            )
+    table("features", *(f"{place}, {method}" for place in ("anechoic", "room A") for method in METHODS))
+    for names, pairs in errors.items():
+        row(names, *(f"{alone:.2f} ({rivalled:.2f})" for alone, rivalled in pairs))
 
 
 def shipped(data: Path, rng: np.random.Generator) -> None:
     model, people = VoiceModel.load(DEFAULT_VOICE_MODEL), unmet_speakers(data)
     enrolled = enrol(model, {name: clips[:ENROLLED_SENTENCES] for name, clips in people.items()}).enrolled
-    row("place", "known from", "heard for", "equal error, %", "named, %", "Cllr", "Cllr at best")
+    results = defaultdict(list)  # by place
     for place in (ANECHOIC, ROOM_A, ROOM_C):
         venue = measured_venue(data, place, rng)
         earlier = sentences(people, venue, slice(ENROLLED_SENTENCES), rng)
@@ -158,7 +155,10 @@ def shipped(data: Path, rng: np.random.Generator) -> None:
                 )
                 best = min(cost_bits(candidate, same) for candidate in rescaled)
                 figures = equal_error_percent(scores, same), named, cost_bits(scores, same), best
-                row(Path(place[0]).stem, source, f"{longest_s} s", *figures)
+                results[source, f"{longest_s} s"].append(figures)
+    table("known from", "heard for", "equal error, %", "named, %", "Cllr", "at best")
+    for case, by_place in results.items():
+        row(*case, *map(slashed, np.transpose(by_place), (".1f", ".0f", ".2f", ".2f")))
 
 
 def speed(data: Path, rng: np.random.Generator) -> None:
@@ -173,11 +173,13 @@ def speed(data: Path, rng: np.random.Generator) -> None:
         "voiceprint, per second": (lambda: model.voiceprint(event), event.duration_s),
         "likeness": (lambda: model.likeness(voice, voice), 1),
     }
+    table("step", "ms")
     for name, (job, units) in jobs.items():
-        row(name, f"{1000 * min(timeit.repeat(job, timer=process_time, number=5)) / 5 / units:.3f} ms")
+        row(name, f"{1000 * min(timeit.repeat(job, timer=process_time, number=5)) / 5 / units:.3f}")
 
 
 if __name__ == "__main__":
-    for table in (methods, shipped, speed):
-        if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            table(Path(sys.argv[1]), np.random.default_rng(0))
+    parts = {part.__name__: part for part in (methods, shipped, speed)}
+    args = parser_for(__doc__, parts).parse_args()
+    for part_name in args.only:
+        parts[part_name](args.data, np.random.default_rng(0))

@@ -3,7 +3,6 @@
 Run as: python tools/train_head_model.py DATA [OUTPUT]
 """
 
-import csv
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL
+from twoears_expert.training.data_folder import cipic_heads, listed
 from twoears_expert.training.head import train_head
 from twoears_expert.workers import Workers
 
@@ -21,27 +21,26 @@ TRAINED_ON = (
 )
 
 
-def unpack_heads(collection: Path, folder: Path) -> list[Path]:
-    stored = np.load(collection)
-    paths = [folder / f"head_{number}.npz" for number in range(len(stored["ir"]))]
-    for path, ir in zip(paths, stored["ir"], strict=True):
-        np.savez(path, azimuth_deg=stored["azimuth_deg"], ir=ir)
+def unpack_heads(data: Path, folder: Path) -> list[Path]:
+    paths = []
+    for number, head in enumerate(cipic_heads(data)):
+        paths.append(folder / f"head_{number}.npz")
+        np.savez(paths[-1], azimuth_deg=head.azimuth_deg, ir=head.ir)
     return paths
 
 
 def link_training_rows(data: Path, table: str, folder: Path, under: str = "") -> Path:
     folder.mkdir()
-    with (data / f"{table}.csv").open(newline="") as file:
-        for number, row in enumerate(csv.DictReader(file)):
-            if row["split"] == "train" and under in row["path"]:
-                (folder / f"{number}_{Path(row['path']).name}").symlink_to((data / row["path"]).resolve())
+    for number, row in enumerate(listed(data, table)):
+        if row["split"] == "train" and under in row["path"]:
+            (folder / f"{number}_{Path(row['path']).name}").symlink_to((data / row["path"]).resolve())
     return folder
 
 
 if __name__ == "__main__":
     data, output = Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else DEFAULT_HEAD_MODEL
     with TemporaryDirectory() as scratch:
-        people = unpack_heads(data / "heads" / "cipic_45_heads.npz", Path(scratch))
+        people = unpack_heads(data, Path(scratch))
         model = train_head(
             [*sorted(data.glob("heads/*.sofa")), *people],
             link_training_rows(data, "speech", Path(scratch, "speech"), "librispeech"),

@@ -1,4 +1,4 @@
-"""The data folder from which the shipped models are made, laid out as their model cards say."""
+"""The data folder from which the shipped models are trained and measured. See docs/accuracy.md."""
 
 import csv
 from pathlib import Path
@@ -8,14 +8,23 @@ import numpy as np
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.formats.sofa import read_head
-from twoears_expert.hearing.events import SAMPLE_RATE
+
+SAMPLE_RATE = 16000
 
 
-def listed_rows(listing: Path, split: str) -> list[dict[str, str]]:
-    if not listing.is_file():
-        raise TwoEarsError(f"There is no {listing}. Lay the data folder out as docs/sound-models.md says.")
-    with listing.open(newline="") as file:
-        return [row for row in csv.DictReader(file) if row["split"] == split]
+def listed(data: Path, table: str, split: str | None = None) -> list[dict[str, str]]:
+    """The rows of speech.csv, sounds.csv or video.csv: all of them, or those of one split."""
+    if not (path := data / f"{table}.csv").is_file():
+        raise TwoEarsError(f"There is no {path}. Name a data folder laid out as docs/accuracy.md says.")
+    with path.open(newline="", encoding="utf-8") as file:
+        return [row for row in csv.DictReader(file) if split is None or row["split"] == split]
+
+
+def paths_by_speaker(data: Path, split: str) -> dict[str, list[Path]]:
+    paths: dict[str, list[Path]] = {}
+    for row in listed(data, "speech", split):
+        paths.setdefault(row["speaker"], []).append(data / row["path"])
+    return paths
 
 
 def sofa_heads(data: Path) -> list[HeadResponses]:

@@ -1,4 +1,4 @@
-"""What the shipped sound model learns from in the data folder. See docs/sound-models.md."""
+"""The data folder from which the shipped model is made, laid out as docs/sound-models.md says."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.hearing.events import SAMPLE_RATE
 from twoears_expert.hearing.what.feature_set import FeatureSet
-from twoears_expert.training.data_folder import cipic_heads, listed_rows, sofa_heads
+from twoears_expert.training.data_folder import cipic_heads, listed, sofa_heads
 from twoears_expert.training.dry_sounds import DrySounds, read_recordings
 from twoears_expert.training.event_scenes import ROOMS, EventScenes
 from twoears_expert.training.sounds.audition import Audition
@@ -24,11 +24,11 @@ NOISES, TONES = 150, 70
 def listed_clips(data: Path, split: str) -> list[Clip]:
     """The sounds and the speech of one split."""
     clips = []
-    for row in listed_rows(data / "sounds.csv", split):
+    for row in listed(data, "sounds", split):
         # ESC-10 marks the takes from one recording -A, -B and so on.
         recording = re.sub(r"-[A-Z]$", "", Path(row["path"]).stem)
         clips.append(Clip(row["label"], recording, read_clip(data / row["path"], SAMPLE_RATE)))
-    for row in listed_rows(data / "speech.csv", split):
+    for row in listed(data, "speech", split):
         if sum(clip.recording == row["speaker"] for clip in clips) < CLIPS_PER_SPEAKER:
             audio = read_clip(data / row["path"], SAMPLE_RATE)
             clips.append(Clip(SPEECH_LABELS[row["sex"]], row["speaker"], audio))

@@ -1,8 +1,8 @@
-"""What the shipped voice model learns from in the data folder. See docs/voice-models.md."""
+"""The data folder from which the shipped model is made, laid out as docs/voice-models.md says."""
 
 from pathlib import Path
 
-from twoears_expert.training.data_folder import cipic_heads, listed_rows, sofa_heads
+from twoears_expert.training.data_folder import cipic_heads, paths_by_speaker, sofa_heads
 from twoears_expert.training.dry_sounds import read_recordings
 from twoears_expert.training.voices.people import People, read_recording
 from twoears_expert.training.voices.venues import RandomVenues
@@ -12,10 +12,7 @@ SOFA_WEIGHT = 5  # each of the few heads with long, finely spaced responses coun
 
 def listed_people(data: Path, split: str) -> People:
     """The speakers of one split of the data folder's speech.csv."""
-    people: People = {}
-    for row in listed_rows(data / "speech.csv", split):
-        people.setdefault(row["speaker"], []).append(read_recording(data / row["path"]))
-    return people
+    return {name: list(map(read_recording, paths)) for name, paths in paths_by_speaker(data, split).items()}
 
 
 def training_venues(data: Path) -> RandomVenues:
