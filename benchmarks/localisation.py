@@ -224,7 +224,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (listener, baselines, off_grid, strategies, confidence)}
     parser = parser_for(__doc__, parts)
     parser.add_argument("--development", action="store_true")
-    parser.add_argument("--trials", type=int, default=50)
+    parser.add_argument("--trials", type=int, default=40)
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keeps the report's trained mixtures")
     parser.add_argument("--plots", type=Path, metavar="DIR")
     add_settings(parser)

@@ -31,7 +31,8 @@ FRAME, SOUND_M_S = 512, 343.0
 BANDS_HZ = ((100, 1500), (100, 4000), (100, 8000), (1000, 4000), (1000, 8000))
 FITTING_TRIALS = 3
 SINES = np.linspace(-1, 1, 101)  # the delays that are scored, as shares of the longest
-SWEEP = (0, 0.5, 1, -0.5, -1)  # as shares of the neck's reach, each for as long
+SWEEP = np.linspace(-1, 1, 10)  # the head's stops, as shares of its reach
+FLOOR = 0.1  # of a stop's best score, so that one stop cannot rule a direction out
 FREQUENCIES_HZ = rfftfreq(FRAME, 1 / RATE)
 
 Scorer = Callable[[np.ndarray], np.ndarray]  # from spectra (ear, frequency, frame) to a score for each delay
@@ -80,13 +81,16 @@ class Peer:
         self.title = f"{name}, {band_hz[0] / 1000:g} to {band_hz[1] / 1000:g} kHz"
 
     def __call__(self, mixture: Mixture) -> list[float]:
+        """The stops' scores are multiplied, which places more talkers than adding them does."""
         pooled, samples = np.zeros(len(GRID_DEG)), mixture.samples // len(SWEEP)
         for number, share in enumerate(SWEEP):
             head_deg = mixture.stop_deg(mixture.rest_deg + share * mixture.venue.neck_deg)
             ears = mixture.ears(slice(number * samples, (number + 1) * samples), head_deg)
             frames = np.lib.stride_tricks.sliding_window_view(ears, FRAME, axis=0)[:: FRAME // 2]
             scores = self._score(rfft(frames * np.hanning(FRAME)).transpose(1, 2, 0))
-            pooled += np.roll(np.interp(self._sines, SINES, scores), round(head_deg - mixture.rest_deg))
+            excess = np.maximum(scores - np.median(scores), 1e-30)
+            evidence = np.interp(self._sines, SINES, np.log(excess / excess.max() + FLOOR))
+            pooled += np.roll(evidence, round(head_deg - mixture.rest_deg))
         peaks = circular_peaks(gaussian_filter1d(pooled, 1, mode="wrap"))[: len(mixture.talkers)]
         return wrap_deg(GRID_DEG[peaks] + mixture.rest_deg).tolist()
 
