@@ -11,7 +11,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Memory
 from localisation_report import SNRS_DB, TABLE_5_1, TABLE_5_2, TURN_DEG, ReportLocaliser, trained
 from localisation_trials import (
     COUNTS,
@@ -56,9 +55,7 @@ class Bench:
     def report_methods(self) -> dict[str, Method]:
         methods = {}
         for name in SNRS_DB:
-            localiser = ReportLocaliser(
-                Memory(self.args.cache, verbose=0).cache(trained)(self.args.data, name)
-            )
+            localiser = ReportLocaliser(trained(self.args.data, name))
             methods |= {name: localiser.still, f"{name}, one turn": localiser.turning}
         return methods
 
@@ -102,16 +99,16 @@ def listener(bench: Bench) -> None:
         offered_deg = [deg for one in sources for deg in (one.azimuth_deg, *one.other_azimuths_deg[:1])]
         return len(sources) == 1 and matched(offered_deg, mixture.truth_deg).any()
 
-    bench.start_table("the default")
+    bench.start_table("the listener")
     bench.add_row("**placed**", partial(share_placed, bench.listener()))
+    bench.add_row("placed, `localiser=mixtures`", partial(share_placed, bench.listener(localiser="mixtures")))
     bench.add_row("counted", counted)
     bench.add_row("fixed head, one talker", admitted, [1])
 
 
 def baselines(bench: Bench) -> None:
-    """The report's table 5.1 and the peers, and then their errors off the grid."""
+    """The report's table 5.1 and the peers."""
     bench.start_table("placed by others")
-    bench.add_row("`localiser=mixtures`", partial(share_placed, bench.listener(localiser="mixtures")))
     for name, method in (bench.report_methods | bench.peers).items():
         bench.add_row(name, partial(share_placed, method), quoted=TABLE_5_1.get(name))
 
@@ -225,7 +222,6 @@ if __name__ == "__main__":
     parser = parser_for(__doc__, parts)
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--trials", type=int, default=40)
-    parser.add_argument("--cache", type=Path, metavar="DIR", help="keeps the report's trained mixtures")
     parser.add_argument("--plots", type=Path, metavar="DIR")
     add_settings(parser)
     chosen = Bench(parser.parse_args())
