@@ -3,7 +3,6 @@
 Run as: python benchmarks/separation.py DATA [--split train] [--only PART ...]
 """
 
-import argparse
 import time
 from collections import Counter
 from pathlib import Path
@@ -13,7 +12,8 @@ import numpy as np
 import soundfile
 from separation_measures import Judge
 from separation_trials import RATE, TURNS, Trial, Trials
-from sounds_trials import row, table, unsexed
+from sounds_trials import unsexed
+from tables import parser_for, row, table
 
 from twoears_expert import Listener
 from twoears_expert.geometry import lateral_deg
@@ -119,10 +119,8 @@ def speed(trials: Trials) -> None:
 PARTS = {part.__name__: part for part in (talkers, labels, turns, edges, speed)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser = parser_for(__doc__, PARTS)
     parser.add_argument("--split", default="test", choices=["test", "train"])
-    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     args = parser.parse_args()
     chosen = Trials(args.data, args.split)
     for name in args.only:

@@ -1,6 +1,5 @@
 """Two sounds, 60° apart and equally loud: test rows in measured rooms, training rows in simulated ones."""
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from scipy.signal import butter, fftconvolve, sosfilt
 
 from twoears_expert.formats.sofa import read_head
+from twoears_expert.training.data_folder import listed
 from twoears_expert.training.dry_sounds import read_recordings, unit_power
 from twoears_expert.training.event_scenes import trimmed
 from twoears_expert.world.room import Room
@@ -30,8 +30,8 @@ class Trial(NamedTuple):
 
 class Trials:
     def __init__(self, data: Path, split: str) -> None:
-        self._data, self._split = data, split
-        self._speech, self._sounds = self._rows("speech"), self._rows("sounds")
+        self._data = data
+        self._speech, self._sounds = listed(data, "speech", split), listed(data, "sounds", split)
         self._ambiences = read_recordings(data / "noise")
         self._head = read_head(data / "heads" / "listen_1002.sofa", RATE)
         self._measured = {path.stem: read_head(path) for path in sorted(data.glob("rooms/surrey_*.npz"))}
@@ -103,7 +103,3 @@ class Trials:
             butter(4, 80, "high", fs=RATE, output="sos"), read_clip(self._data / row["path"], RATE)
         )
         return trimmed(audio, 25)[: round(TALK_S * RATE)]
-
-    def _rows(self, name: str) -> list[dict[str, str]]:
-        with (self._data / f"{name}.csv").open(newline="") as file:
-            return [row for row in csv.DictReader(file) if row["split"] == self._split]

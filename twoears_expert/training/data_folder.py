@@ -8,8 +8,7 @@ import numpy as np
 from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.head_responses import HeadResponses
 from twoears_expert.formats.sofa import read_head
-
-SAMPLE_RATE = 16000
+from twoears_expert.hearing.events import SAMPLE_RATE
 
 
 def listed(data: Path, table: str, split: str | None = None) -> list[dict[str, str]]:
