@@ -88,9 +88,8 @@ def speed(data: Path, folder: Path) -> None:
         )
         spans_s.append(time.process_time() - start)
     assert sum(person.seen for person in scene.people) == 2
-    print(
-        f"{WIDTH}×{HEIGHT} video at {FRAME_RATE_HZ} Hz: {len(audio) / rate / min(spans_s):.1f} times real time"
-    )
+    pace = len(audio) / rate / min(spans_s)
+    print(f"{WIDTH}×{HEIGHT} video at {FRAME_RATE_HZ} Hz: {pace:.1f} times real time")
 
 
 if __name__ == "__main__":

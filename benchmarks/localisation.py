@@ -194,9 +194,13 @@ def confidence(bench: Bench) -> None:
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], ":", color="grey")
     table("head", "sources", "mean confidence", "right", "expected calibration error")
-    for name, turns in ("fixed", False), ("turning", True):
+    for name, turns, venues in (
+        ("turning", True, bench.unfamiliar),
+        ("fixed, talkers all round", False, [bench.circle]),
+        ("fixed, talkers in front", False, bench.frontal),
+    ):
         outcomes = []
-        for venue in bench.unfamiliar:
+        for venue in venues:
             for count in COUNTS:
                 for mixture in mixtures(venue, count, bench.speech, bench.args.trials):
                     scene = listen(mixture, bench.settings, None if turns else np.zeros(mixture.samples))

@@ -19,7 +19,7 @@ from twoears_expert.training.data_folder import cipic_heads, listed, sofa_heads
 from twoears_expert.training.head_grid import centred, interpolated
 from twoears_expert.world.room import Room
 
-RATE, STEP, LEVEL = 16000, 1600, 0.05
+RATE, STEP, SECONDS, LEVEL = 16000, 1600, 2, 0.05
 GRID_DEG, TOLERANCE_DEG, LEAST_GAP_DEG = 5, 5, 10
 GUESS_DEG = 90  # the error of a talker who is not found: that of a blind guess
 COUNTS = (1, 2, 3)
@@ -131,16 +131,17 @@ def excerpts(
 
 
 def mixtures(
-    venue: Venue, count: int, speech: list[np.ndarray], trials: int, seconds: float = 2
+    venue: Venue, count: int, speech: list[np.ndarray], trials: int, seconds: float = SECONDS
 ) -> Iterator[Mixture]:
-    """Talkers who stand still. They are the same for every method."""
+    """Talkers who stand still. They are the same for every method, and a shorter time is their loudest."""
     rng = np.random.default_rng([count, *venue.name.encode()])
     for _ in range(trials):
         talkers, free_deg = (
             [],
             np.unique(wrap_deg(np.arange(-venue.widest_deg, venue.widest_deg + 1, GRID_DEG))),
         )
-        for dry in excerpts(speech, count, seconds, rng):
+        for whole in excerpts(speech, count, SECONDS, rng):
+            dry = max(whole.reshape(-1, round(seconds * RATE)), key=np.std)
             talkers.append(Talker(dry, azimuth_deg := float(rng.choice(free_deg))))
             free_deg = free_deg[apart_deg(free_deg, azimuth_deg) >= LEAST_GAP_DEG]
         yield Mixture(venue, talkers)
