@@ -18,6 +18,8 @@
                "It must have this many times the sound of the place where it starts.").
 :- new_setting(drift_fit, 1.03, number(0, 10),
                "One of just that length must explain the sound this well, beside still sources.").
+:- new_setting(least_drift_fit, 0.88, number(0, 10),
+               "And one of any length this well.").
 :- new_setting(drift_gap, 0.3, number(0, 1),
                "And no larger share of it may be silent in one stretch.").
 :- new_setting(wake_deg, 12, number(0, 90),
@@ -97,7 +99,8 @@ telling_path(Travel, Fit) :-
     setting(drift_deg, Far),
     Travel >= Far,
     setting(drift_fit, Well),
-    Fit >= Well - (Travel - Far) / 150.
+    setting(least_drift_fit, Least),
+    Fit >= max(Least, Well - (Travel - Far) / 150).
 
 %!  halted(?Source) is nondet.
 halted(Source) :-

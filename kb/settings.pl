@@ -24,7 +24,7 @@
                "How far a room can smear any sound towards an ear.").
 :- new_setting(side_smear_share, 0.8, number(0, 1),
                "And how much of it.").
-:- new_setting(side_echo_share, 0.35, number(0, 1),
+:- new_setting(side_echo_share, 1, number(0, 1),
                "What echo_share is for a sound that has been heard only beside an ear.").
 :- new_setting(beside_ear_deg, 7.3, number(0, 90),
                "A source whose direction may err by this much has been heard only beside an ear.").
@@ -38,7 +38,7 @@
 % Front and back.
 :- new_setting(rival_ratio, 0.4, number(0, 1),
                "A mirror direction stays a rival while it has this share of the best one's support.").
-:- new_setting(front_back_trust, 0.1, number(0, 1),
+:- new_setting(front_back_trust, 0.3, number(0, 1),
                "How far the localiser is trusted to tell front from back with no turn. Raise it for a model of your own head.").
 :- new_setting(telling_s, 0.06, number(0, 5),
                "How much sound must fit one direction alone before its mirror is called a phantom.").
