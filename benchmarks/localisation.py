@@ -157,7 +157,7 @@ def strategies(bench: Bench) -> None:
     def one_turn(strategy: str, steps: int, seconds: float) -> list[str]:
         return cells(
             seconds,
-            turn_strategy=strategy,
+            **({"survey": "yes"} if strategy == "survey" else {"survey": "no", "turn_strategy": strategy}),
             turn_steps=steps,
             max_turns=1,
             max_turn_deg=TURN_DEG,
@@ -179,7 +179,7 @@ def strategies(bench: Bench) -> None:
             *(one_turn(strategy, steps, 0.5) if steps == 1 else ["", ""]),
             *map(slashed, TABLE_5_2.get(quoted, [(), ()])),
         )
-    row("`clearest`, one turn", *one_turn("clearest", 1, 2), *one_turn("clearest", 1, 0.5), "", "")
+    row("`survey`, one turn", *one_turn("survey", 1, 2), *one_turn("survey", 1, 0.5), "", "")
     row("the defaults", *cells(2), *cells(0.5), "", "")
 
 

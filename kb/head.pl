@@ -4,6 +4,7 @@
 :- wording(head_can_turn, "the head can turn").
 :- wording(unsettled(source), "{source} is sounding, and a turn could settle where it is").
 :- wording(in_doubt(source), "where {source} is, or whether it is alone there, is in doubt").
+:- wording(surveying, "the head may turn just to hear more clearly").
 :- wording(stronger_and_unsettled(source), "a stronger source than {source} needs a turn too").
 
 %!  worth_a_turn(?Source, ?Azimuth) is nondet.
@@ -36,7 +37,7 @@ in_doubt(Source) :-
     confused(Source).
 in_doubt(Source) :-
     head_can_turn,
-    setting(turn_strategy, clearest),
+    surveying,
     blur(Source, Error),
     setting(sharp_deg, Sharp),
     Error > Sharp,
@@ -52,7 +53,7 @@ in_doubt(Source) :-
 %   Several sources sound at once, or more should be there, so a turn must serve them all.
 crowded :-
     head_can_turn,
-    setting(turn_strategy, clearest),
+    surveying,
     believed(Source),
     sounding(Source),
     believed(Other),
@@ -60,10 +61,14 @@ crowded :-
     sounding(Other).
 crowded :-
     count_is_given,
-    setting(turn_strategy, clearest),
+    surveying,
     setting(source_count, Count),
     aggregate_all(count, believed(_), Found),
     Found < Count.
+
+surveying :-
+    setting(survey, yes),
+    setting(turn_strategy, likeliest).
 
 stronger_and_unsettled(Source) :-
     unsettled(Other),

@@ -1,9 +1,9 @@
 % Sources that sound at once, and the events into which their mixture is separated (report 4.1).
 
-:- new_setting(overlap_s, 0.025, number(0.01, 1),
+:- new_setting(overlap_s, 0.06, number(0.01, 1),
                "How much of a source must be heard in the midst of another for the two to overlap.").
-:- new_setting(overlap_share, 0.15, number(0, 1),
-               "A source that is heard for less than this share of the one around it may be only its echo.").
+:- new_setting(overlap_share, 0.25, number(0, 1),
+               "A source that is heard for less than this share of the other may be only its echo.").
 :- new_setting(overlap_deg, 15, number(0, 90),
                "Sources ahead that are closer than this are not separated. To the side it takes more.").
 :- new_setting(residue_s, 0.012, number(0, 5),
@@ -34,7 +34,7 @@ overlap(Source, Other) :-
     setting(overlap_s, Enough),
     min(Heard, Around) >= Enough,
     setting(overlap_share, Share),
-    Heard >= Share * Around,
+    min(Heard, Around) >= Share * max(Heard, Around),
     believed(Source),
     believed(Other),
     \+ too_close(Source, Other).

@@ -142,10 +142,12 @@
                "How long the head watches a face that may be a new source, before it turns to settle that.").
 
 % Turning the head.
-:- new_setting(turn_strategy, clearest, [clearest, likeliest, random, none],
-               "Turn towards the likeliest direction, at random, or not at all. Clearest is likeliest, but in a crowd it serves all sources.").
-:- new_setting(sharp_deg, 4, number(0, 90),
-               "With clearest, a source whose direction may err by more than this is worth a turn.").
+:- new_setting(turn_strategy, likeliest, [likeliest, random, none],
+               "Turn towards the likeliest direction, at random, or not at all.").
+:- new_setting(survey, yes, [yes, no],
+               "With likeliest, also turn for a source heard only from the side, and to serve all sources in a crowd.").
+:- new_setting(sharp_deg, 4.5, number(0, 90),
+               "A source whose direction may err by more than this has been heard only from the side.").
 :- new_setting(max_turn_deg, 60, number(0, 180),
                "The largest single turn.").
 :- new_setting(min_turn_deg, 20, number(0, 180),

@@ -82,8 +82,7 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
 
 @rule(
     fact.worth_a_turn(source=MATCH.source, azimuth_deg=MATCH.azimuth_deg),
-    setting(turn_strategy=MATCH.strategy),
-    TEST(lambda strategy: strategy in ("clearest", "likeliest")),
+    setting(turn_strategy="likeliest"),
     NOT(fact.crowded()),
     fact.ready_to_turn(azimuth_deg=MATCH.head_deg),
     NOT(fact.turn_planned()),

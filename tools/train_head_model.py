@@ -31,8 +31,8 @@ def unpack_heads(data: Path, folder: Path) -> list[Path]:
 
 def link_training_rows(data: Path, table: str, folder: Path, under: str = "") -> Path:
     folder.mkdir()
-    for number, row in enumerate(listed(data, table)):
-        if row["split"] == "train" and under in row["path"]:
+    for number, row in enumerate(listed(data, table, "train")):
+        if under in row["path"]:
             (folder / f"{number}_{Path(row['path']).name}").symlink_to((data / row["path"]).resolve())
     return folder
 

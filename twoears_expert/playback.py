@@ -1,7 +1,7 @@
 """Playing a recording or a simulated scene to a listener, and finding that input again later."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from twoears_expert.sources.audio_motor import NO_MAP
 from twoears_expert.sources.models import file_hash, load_models
 from twoears_expert.sources.setup import listed
 from twoears_expert.world import DEMO_SCENE, World, open_world
+from twoears_expert.world.interface import Block
 
 
 def listen_to(
@@ -53,8 +54,14 @@ def listen_to(
     return scene
 
 
-def play(world: World, listener: Listener, progress: Progress = lambda share: None) -> Scene:
+def play(
+    world: World,
+    listener: Listener,
+    progress: Progress = lambda share: None,
+    keep: Callable[[Block], object] = lambda block: None,
+) -> Scene:
     while block := world.read():
+        keep(block)
         step = listener.step(block.audio, block.head_deg, block.frame)
         world.turn_to(step.turn_to_deg)
         progress(step.time_s / world.duration_s)

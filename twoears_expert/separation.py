@@ -18,12 +18,14 @@ from twoears_expert.hearing.events import HOP_S
 from twoears_expert.hearing.which.separator import Separator
 from twoears_expert.hearing.which.speech_mask import SpeechMaskModel
 from twoears_expert.listener import Listener
+from twoears_expert.playback import play
 from twoears_expert.progress import Progress
 from twoears_expert.report.masks import MaskPicture
 from twoears_expert.scene import Scene, Source
 from twoears_expert.sources.models import load_models
 from twoears_expert.sources.setup import listed
 from twoears_expert.world import World, open_world
+from twoears_expert.world.interface import Block
 from twoears_expert.world.render import WAV_MAX_SAMPLES
 
 PICTURE, REST = "masks.png", "rest"
@@ -106,15 +108,14 @@ def _earlier_results(folder: Path, world: World, overwrite: bool) -> set[Path]:
 
 def _listen(world: World, spool: IO[bytes], progress: Progress, options: dict[str, Any]) -> Scene:
     """Keeps what was heard, since a simulated scene depends on how the head was turned."""
+
+    def keep(block: Block) -> None:
+        rows = np.empty(len(block.audio), ROW)
+        rows["ears"], rows["head_deg"] = block.audio, block.head_deg
+        spool.write(rows.tobytes())
+
     with Listener(world.sample_rate, world.head_range_deg, world.camera_fov_deg, **options) as listener:
-        while block := world.read():
-            step = listener.step(block.audio, block.head_deg, block.frame)
-            world.turn_to(step.turn_to_deg)
-            rows = np.empty(len(block.audio), ROW)
-            rows["ears"], rows["head_deg"] = block.audio, block.head_deg
-            spool.write(rows.tobytes())
-            progress(step.time_s / world.duration_s)
-        return listener.finish()
+        return play(world, listener, progress, keep)
 
 
 def _write(separator: Separator, scene: Scene, spool: IO[bytes], rate: int, folder: Path) -> Iterator[float]:

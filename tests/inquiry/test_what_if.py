@@ -119,10 +119,10 @@ def test_a_changed_or_moved_input_is_noticed(tmp_path):
 
 
 def test_a_sweep_finds_the_value_at_which_the_outcome_flips(demo):
-    ((last, first),) = demo.sweep("rival_ratio", 0.2, 1, goal="turned(_)").flips
+    ((last, first),) = demo.sweep("rival_ratio", 0.2, 1, goal="turned(60)").flips
     assert first - last == pytest.approx(0.01)
     turns = [listen_to(BEHIND_THE_HEAD, settings={"rival_ratio": value}).turns for value in (last, first)]
-    assert turns[0] and not turns[1]
+    assert [60 in [turn.to_deg for turn in made] for made in turns] == [True, False]
 
 
 def test_it_can_be_saved_but_never_over_the_original(demo, tmp_path):

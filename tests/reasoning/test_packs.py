@@ -106,7 +106,7 @@ def test_check_places_a_mistake_in_prolog(pack, text, message):
             "Did you mean angle",
         ),
         (rule_with("fact.confused()", arguments="do, source"), 2, "uses source, which has no value"),
-        (rule_with("setting(turn_strategy='randon')"), 2, "must be clearest, likeliest, random or none"),
+        (rule_with("setting(turn_strategy='randon')"), 2, "must be likeliest, random or none"),
         (rule_with("fact.confused()").replace("mine", "give_up"), 2, "hides give_up"),
         (rule_with("fact.confused()") * 2, 3, "hidden by its namesake"),
         (rule_with("fact.turn_met(azimuth_deg=MATCH.a), fact.turn_requested()"), 2, "hidden by finish_turn"),

@@ -1,7 +1,5 @@
 """The expected scores are those that the release itself gives."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from audio_motor.microphones import picked_up, speech
@@ -36,7 +34,6 @@ def test_the_tutorials_pack_rules_out_the_wall():
 
 
 def test_the_manuals_pack_measures_concludes_and_acts():
-    Path("manual/upgrade.pl").write_text("setting(turn_strategy, likeliest).\n")  # as the changelog says
     _, requests = perform(Listener(RATE, (-90, 90), knowledge="manual", run="manual.run"), 170)
     run = open_run("manual.run")
     assert run.ask("level(_)") and run.ask("behind(s1)") and run.ask("fired(look_round)")

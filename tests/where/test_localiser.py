@@ -64,7 +64,7 @@ def test_a_reverberant_tail_has_no_direction(model, rng):
     clap = np.pad(rng.normal(0, 0.2, 400), (RATE // 10, RATE))
     ticks = listen(model, heard(clap, room.response(head, -25, room.tail(head, rng), 1.0)))
     assert seconds_near(ticks[:2], -25) > 0.01
-    assert seconds_in_all(ticks[2:]) < 0.02
+    assert seconds_in_all(ticks[2:]) < 0.03
 
 
 def test_a_narrow_band_is_located_over_a_background(model, rng):

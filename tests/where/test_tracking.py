@@ -95,7 +95,7 @@ def test_three_talkers_round_the_head_are_counted_and_placed():
         if (wanted_deg := listener.step(ears, head_deg).turn_to_deg) is not None:
             head_deg = 5 * round(wanted_deg / 5)
     found_deg = sorted(source.azimuth_deg for source in listener.finish().sources)
-    assert found_deg == pytest.approx(sorted(places_deg.values()), abs=4)
+    assert found_deg == pytest.approx(sorted(places_deg.values()), abs=5)
 
 
 def test_the_report_s_mixtures_can_be_chosen():

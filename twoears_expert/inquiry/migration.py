@@ -12,7 +12,7 @@ from twoears_expert.sources.blueprint import DEFAULT
 from twoears_expert.sources.setup import EDITION, Setup
 
 # With the run's defaults for these, the head turns much as it did, and the stored measurements still apply.
-STEERING = ("turn_strategy", "max_turn_deg", "clear_voice_lead")
+STEERING = ("turn_strategy", "survey", "max_turn_deg", "clear_voice_lead")
 # The tracker takes a tick with no `foreground` fact for a lull, and the first edition stored none.
 FOR_STORED_MEASUREMENTS = {"murmur_share": 0}
 
@@ -34,7 +34,7 @@ def migrated(old: Setup, keeps_steering: bool = True) -> Setup:
         edition=EDITION,
     )
     then = _shipped(old).settings
-    defaults = {name: then[name].value for name in STEERING if name in then}
+    defaults = {"survey": "no"} | {name: then[name].value for name in STEERING if name in then}
     return with_defaults(setup, "earlier steering", defaults) if keeps_steering else setup
 
 

@@ -9,7 +9,7 @@ from twoears_expert.errors import TwoEarsError
 from twoears_expert.formats.scenario_file import SUFFIX, Scenario, read_scenarios
 from twoears_expert.inquiry.explanation import Explanation, Line
 from twoears_expert.inquiry.migration import is_outdated
-from twoears_expert.inquiry.run import Run
+from twoears_expert.inquiry.run import Run, run_files
 from twoears_expert.inquiry.scenarios import Verdict, run_scenario, scenario_setup
 from twoears_expert.reasoning.english import counted
 from twoears_expert.reasoning.knowledge import find_problems, load_knowledge
@@ -103,9 +103,7 @@ def compare_with_runs(
     runs: Path | str, folder: Path | str | None = None, knowledge: Paths = (), models: Paths = ()
 ) -> Explanation:
     """What a pack, as it is now, would change in past runs. It holds if all could be compared."""
-    paths = sorted(Path(runs).rglob("*.run")) if Path(runs).is_dir() else [Path(runs)]
-    if not paths:
-        raise TwoEarsError(f"There are no .run files in {runs}. Make some with `twoears run INPUT -o RUN`.")
+    paths = run_files(Path(runs)) if Path(runs).is_dir() else [Path(runs)]
     lines, changed, caveats = [], 0, []
     for path in paths:
         try:

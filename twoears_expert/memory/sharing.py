@@ -64,7 +64,7 @@ def best_of_the_others(values: np.ndarray) -> np.ndarray:
 
 
 def _seniority_s(track: Track, time_s: float) -> float:
-    """Of tracks that fit alike, the one that has long been there, or is sounding or moving, is asked first."""
+    """Of tracks that fit alike, one that has long been there, or is sounding or moving, is asked first."""
     is_sounding = track.last_s > time_s - SOUNDING_FOR_S
     return track.past_recent_s + min(track.past_s, SENIORITY_S) + SENIORITY_S * is_sounding + track.is_moving
 

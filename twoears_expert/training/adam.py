@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from twoears_expert.progress import Progress
+
 WARM_UP_STEPS = 50
 
 
@@ -13,7 +15,7 @@ def descend(
     steps: int,
     learning_rate: float,
     decay: float,
-    report: Callable[[float], None],
+    report: Progress,
 ) -> None:
     """Adam (Kingma and Ba 2015) in place, with weight decay and a learning rate that falls to zero."""
     means = [np.zeros_like(values) for values in parameters]

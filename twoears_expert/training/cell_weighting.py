@@ -4,7 +4,6 @@ Each frame bets its posterior on the directions and on "no direction", and train
 logarithm of the winnings. No cell has a target of its own, so scikit-learn's networks do not apply.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.traits import TRAITS
 from twoears_expert.hearing.where.weighting import CellWeighting
+from twoears_expert.progress import Progress
 from twoears_expert.training.adam import descend
 
 UNITS = 24
@@ -33,7 +33,7 @@ def fit_weighting(
     frames: Frames,
     steps: int,
     rng: np.random.Generator,
-    report: Callable[[float], None],
+    report: Progress,
 ) -> CellWeighting:
     weighting = untrained_weighting(rng)
 

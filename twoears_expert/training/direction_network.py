@@ -1,6 +1,5 @@
 """Teaching the localiser's network which directions sound in a frame."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from twoears_expert.geometry import apart_deg
 from twoears_expert.hearing.where.cues import BANDS
 from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork, InputTracker
+from twoears_expert.progress import Progress
 from twoears_expert.training.adam import descend
 from twoears_expert.training.head_scenes import MOST_SOURCES, Scene
 
@@ -63,7 +63,7 @@ def fit_network(
     steps: int,
     learning_rate: float,
     rng: np.random.Generator,
-    report: Callable[[float], None],
+    report: Progress,
 ) -> DirectionNetwork:
     network = DirectionNetwork(*map(np.copy, start))
     # A row for each whole azimuth, from 0 round to -1.

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +18,7 @@ from twoears_expert.hearing.where.cues import BANDS, band_power
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, DEFAULT_HEAD_MODEL, HeadModel
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.traits import TraitTracker
+from twoears_expert.progress import Progress, StagedProgress
 from twoears_expert.training.cell_weighting import Frames, fit_weighting
 from twoears_expert.training.direction_network import Examples, examples_from, fit_network, untrained_network
 from twoears_expert.training.dry_sounds import Recordings, read_recordings
@@ -46,7 +47,6 @@ ABSTAINING_PAYOFF = 0.2
 LEAST_PAYOFF = 0.002
 SOUNDING_SHARE = 0.1
 
-Report = Callable[[str, float], None]
 Columns = TypeVar("Columns", Frames, Examples)
 
 
@@ -56,7 +56,7 @@ def train_head(
     ambience_folder: Path | None = None,
     effort: int = 1,
     seed: int = 0,
-    report: Report = lambda stage, share_done: None,
+    report: StagedProgress = lambda stage, share_done: None,
     sounds_folder: Path | None = None,
     from_scratch: bool = False,
     workers: Workers = THIS_PROCESS,
@@ -70,7 +70,7 @@ def train_head(
     recordings = Recordings(*(read_recordings(folder) if folder else () for folder in folders))
     rng = np.random.default_rng(seed)
 
-    def stage(name: str, start: float, end: float) -> Callable[[float], None]:
+    def stage(name: str, start: float, end: float) -> Progress:
         return lambda share: report(name, start + share * (end - start))
 
     mixture_effort = min(effort, MOST_MIXTURE_EFFORT)
@@ -104,7 +104,7 @@ def train_head(
     return HeadModel(mixtures, weighting, ", ".join(Path(path).name for path in head_paths), network)
 
 
-def _fit_mixtures(scenes: SceneMaker, count: int, seed: int, report: Callable[[float], None]) -> CueMixtures:
+def _fit_mixtures(scenes: SceneMaker, count: int, seed: int, report: Progress) -> CueMixtures:
     classes = []
     for done, azimuth_deg in enumerate(AZIMUTHS_DEG.tolist()):
         report(done / len(AZIMUTHS_DEG))
