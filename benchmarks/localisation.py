@@ -160,6 +160,8 @@ def strategies(bench: Bench) -> None:
             **({"survey": "yes"} if strategy == "survey" else {"survey": "no", "turn_strategy": strategy}),
             turn_steps=steps,
             max_turns=1,
+            crowd_turns=1,
+            crowd_listen_share=1,
             max_turn_deg=TURN_DEG,
             listen_s=_listen_s(seconds, steps),
             **({"min_turn_deg": TURN_DEG} if strategy == "likeliest" else {}),

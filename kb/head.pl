@@ -45,7 +45,7 @@ in_doubt(Source) :-
 in_doubt(Source) :-
     crowded,
     aggregate_all(count, tried(_, _, _, _), Turns),
-    setting(max_turns, Most),
+    setting(crowd_turns, Most),
     Turns < Most,
     believed(Source).
 
@@ -104,7 +104,7 @@ attention_lapsed(Source) :-
     Now - Since > Long.
 
 %!  ready_to_turn(?Azimuth) is semidet.
-%   A turn in several steps shares the time to listen among them.
+%   A turn in several steps shares the time to listen among them. A crowd needs more stops, so they are shorter.
 ready_to_turn(Azimuth) :-
     head_still(Azimuth, Since),
     now(Now),
@@ -112,6 +112,13 @@ ready_to_turn(Azimuth) :-
     setting(turn_steps, Steps),
     Rested is round(10 * (Now - Since)) / 10,
     Rested >= Listen / sqrt(Steps).
+ready_to_turn(Azimuth) :-
+    crowded,
+    head_still(Azimuth, Since),
+    now(Now),
+    setting(listen_s, Listen),
+    setting(crowd_listen_share, Share),
+    round(10 * (Now - Since)) >= round(10 * Share * Listen).
 
 %!  turn_met(?Target) is semidet.
 %   The head has moved since it was asked, and has stopped near enough.

@@ -166,6 +166,12 @@
                "How long any request may stand.").
 :- new_setting(max_turns, 3, integer(1, 100),
                "How many turns are tried for one source before giving up.").
+:- new_setting(crowd_turns, 4, integer(0, 100),
+               "How many turns in all are made just because several sources sound at once.").
+:- new_setting(crowd_turn_deg, 30, number(0, 180),
+               "The smallest turn worth making then.").
+:- new_setting(crowd_listen_share, 0.8, number(0, 10),
+               "The share of listen_s for which the head rests then.").
 :- new_setting(retry_s, 30, number(0, 86400),
                "How long after giving up on a source the head may turn for it again.").
 :- new_setting(random_seed, 0, integer(0, 1000000000),
@@ -178,7 +184,7 @@
                "A head that moves less than this within a tick is still.").
 :- new_setting(scatter_deg, 2, number(0.5, 30),
                "The standard error of one glimpse from straight ahead.").
-:- new_setting(head_error, 0.07, number(0, 1),
+:- new_setting(head_error, 0.06, number(0, 1),
                "The share by which a head unlike the model's misjudges angles to the side.").
 :- new_setting(gate, 3, number(0.5, 10),
                "How many standard errors a glimpse may lie from a direction and still count for it.").

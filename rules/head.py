@@ -75,7 +75,8 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
         for one in sounding
     ]
     known = known_poses(do, head_deg)
-    target_deg = max(useful_targets(do, source, head_deg), key=lambda target: promise(target, known, places))
+    targets = useful_targets(do, source, head_deg, do.setting("crowd_turn_deg"))
+    target_deg = max(targets, key=lambda target: promise(target, known, places))
     do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
     do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
 
@@ -143,7 +144,7 @@ def promise(target_deg: float, known_deg: list[float], places: list[list[float]]
     return gain_deg
 
 
-def useful_targets(do: Actions, source: str, head_deg: float) -> list[float]:
+def useful_targets(do: Actions, source: str, head_deg: float, least_deg: float = 0) -> list[float]:
     """Whole degrees within reach that lie well away from where this source has been listened to."""
     (reach,) = do.recall(fact.head_range())
     most_deg = do.setting("max_turn_deg")
@@ -152,5 +153,5 @@ def useful_targets(do: Actions, source: str, head_deg: float) -> list[float]:
     targets = [low_deg, *range(floor(low_deg) + 1, ceil(high_deg)), high_deg]
     known = known_poses(do, head_deg, source=source)
     novelty_deg = {target: min(abs(target - pose) for pose in known) for target in targets}
-    enough_deg = min(do.setting("min_turn_deg"), max(novelty_deg.values()))
+    enough_deg = min(max(do.setting("min_turn_deg"), least_deg), max(novelty_deg.values()))
     return [target for target in targets if novelty_deg[target] >= enough_deg]

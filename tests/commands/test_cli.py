@@ -128,7 +128,8 @@ def test_the_shell_steps_through_time(demo_path, demo):
 
 
 def test_the_shell_stacks_changes_and_undoes_them(demo_path):
-    typed = "set max_turn_deg = 25\nwithout worth_a_turn(_, _)\nturned(A)\nundo\nturned(A)\ndiff\nundo\nturned(A)\n"
+    typed = "set max_turn_deg = 25\nwithout worth_a_turn(_, _)\nturned(A)\n"
+    typed += "undo\nturned(A)\ndiff\nundo\nturned(A)\n"
     result = twoears("shell", demo_path, typed=typed)
     assert result.exit_code == 0
     assert result.stdout.index("false") < result.stdout.index("A = 25") < result.stdout.index("A = 60")
