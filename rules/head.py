@@ -1,5 +1,6 @@
 """Whether and how to turn the head (report 5.1.3)."""
 
+from itertools import combinations
 from math import ceil, floor
 
 from twoears_expert.rulebook import MATCH, NOT, TEST, Actions, apart_deg, fact, lateral_deg, rule, setting
@@ -76,6 +77,9 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
     ]
     known = known_poses(do, head_deg)
     targets = useful_targets(do, source, head_deg, do.setting("crowd_turn_deg"))
+    if do.recall(fact.mixture()):  # its masks need the sources to stay apart, as the ears hear them
+        least_deg = 2 * do.setting("overlap_deg")
+        targets = [target for target in targets if closest_deg(target, places) >= least_deg] or targets
     target_deg = max(targets, key=lambda target: promise(target, known, places))
     do.commit(fact.turn_planned(source=source, azimuth_deg=target_deg, steps=do.setting("turn_steps")))
     do.commit(fact.tried(source=source, from_deg=head_deg, to_deg=target_deg, time_s=do.time_s))
@@ -142,6 +146,12 @@ def promise(target_deg: float, known_deg: list[float], places: list[list[float]]
             gain_deg += min(abs(aside_deg - lateral_deg(rival_deg - target_deg)), 30)
         gain_deg -= abs(aside_deg) / 3
     return gain_deg
+
+
+def closest_deg(target_deg: float, places: list[list[float]]) -> float:
+    """How near two sources would seem from there, since a direction and its mirror sound alike."""
+    asides_deg = [lateral_deg(place[0] - target_deg) for place in places if place]
+    return min((abs(first - second) for first, second in combinations(asides_deg, 2)), default=180)
 
 
 def useful_targets(do: Actions, source: str, head_deg: float, least_deg: float = 0) -> list[float]:
