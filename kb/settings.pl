@@ -192,8 +192,12 @@
                "By how many nats a source must explain a glimpse better than the others do, to get all of it.").
 :- new_setting(faint_glimpse_s, 0.012, number(0.001, 0.1),
                "Less sound than this in a tick does not show that a source is still sounding.").
-:- new_setting(murmur_share, 0.4, number(0, 1),
+:- new_setting(murmur_share, 0.55, number(0, 1),
                "In lulls, directions count only if they fill this share of the time, as a fan does and an ambience does not.").
+:- new_setting(quiet_worth, 0.15, number(0.01, 100),
+               "Towards an event's direction, a tick counts this much plus the share of it that is loud.").
+:- new_setting(ambience_discount, 25, number(0, 1000),
+               "And a direction counts less by this many times the share of the time that the background comes from there.").
 :- new_setting(wander_deg, 3, number(0, 90),
                "How far a source is expected to wander in a second.").
 :- new_setting(memory_s, 2, number(0.1, 60),

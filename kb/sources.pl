@@ -1,5 +1,10 @@
 % Which sounds are sources, and which are echoes, background, or one source heard twice.
 
+:- new_fact(measurement, ambience(source, share), "the background comes from where {source} is for {share} of the time").
+:- new_setting(ambient_share, 0.05, number(0, 1),
+               "Where the background comes from for this share of the time, only an event shows a source.").
+
+:- wording(ambient(source), "{source} is only the background").
 :- wording(clear_event(event), "{event} came from one place").
 :- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
@@ -81,6 +86,18 @@ outshone(Source) :-
     Stronger >= Count.
 outshone(Source) :-
     echo(Source, _).
+outshone(Source) :-
+    ambient(Source).
+
+%!  ambient(?Source) is nondet.
+%   The background comes from there, and nothing from there has stood out from it.
+ambient(Source) :-
+    setting(source_count, estimated),
+    ambience(Source, Share),
+    setting(ambient_share, Least),
+    Share >= Least,
+    \+ made(Source, _, _),
+    \+ fits_source(_, Source).
 
 %!  echo(?Source, ?Original) is nondet.
 %   Little of it has been heard, and all of that while a far stronger source sounded.
@@ -157,6 +174,9 @@ doubtful(Source) :-
 doubtful(Source) :-
     believed(Source),
     echo(Source, _).
+doubtful(Source) :-
+    believed(Source),
+    ambient(Source).
 
 %!  faded(?Source) is nondet.
 %   It was never taken for a source, and has fallen far below the level at which it was noticed.

@@ -44,7 +44,7 @@ class Stray(NamedTuple):
 class Bearings:
     def __init__(self, tuning: Tuning) -> None:
         self.tuning = tuning
-        self.time_s = 0.0
+        self.time_s = self.head_deg = 0.0
         self.tracks: dict[str, Track] = {}
         self.open = Window(tuning)
         self.explained = np.empty(0)  # each open glimpse's best fit to a track
@@ -52,7 +52,7 @@ class Bearings:
         self.diary: deque[Glimpse] = deque(maxlen=DIARY_GLIMPSES)
         self._waiting: list[Glimpse] = []
         self._false_starts: list[Track] = []
-        self._shared_s = self._head_deg = self._turned_s = 0.0
+        self._shared_s = self._turned_s = 0.0
 
     def follow(self, starts_deg: Mapping[str, tuple[float, float]]) -> None:
         """Keep just these tracks. A new one starts at its two directions."""
@@ -67,15 +67,15 @@ class Bearings:
         elapsed_s, self.time_s = time_s - self.time_s, time_s
         self._waiting += glimpses
         self.diary += glimpses
-        if glimpses and apart_deg(head_deg := glimpses[-1].head_deg, self._head_deg) > 1:
-            self._head_deg, self._turned_s = head_deg, time_s
+        if glimpses and apart_deg(head_deg := glimpses[-1].head_deg, self.head_deg) > 1:
+            self.head_deg, self._turned_s = head_deg, time_s
         fading = exp(-elapsed_s / self.tuning.memory_s)
         for track in self.tracks.values():
             track.recent_s *= fading
             track.past_recent_s *= fading
             for direction in track.directions:
                 if direction.mover:
-                    direction.mover.predict(elapsed_s, self._head_deg)
+                    direction.mover.predict(elapsed_s, self.head_deg)
 
     def is_due(self, glimpses: Sequence[Glimpse]) -> bool:
         """Sharing out can wait a little while one source just goes on sounding, and the head rests."""

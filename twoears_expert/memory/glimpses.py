@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+TICK_S = 0.1  # a glimpse is of one tick, and is dated by its end
 BROADSIDE_COSINE = 0.5  # towards the ears' axis the error grows, as far as at this cosine
 
 
@@ -40,6 +41,7 @@ class Glimpse:
     heard_s: float
     front_share: float
     owner: str | None = None  # the track that explains it best
+    salience: float = 1.0  # how far it speaks for the sound that stands out, rather than for the background
 
     @property
     def lateral_deg(self) -> float:

@@ -6,7 +6,7 @@ from twoears_expert.blackboard import Fact
 from twoears_expert.geometry import wrap_deg
 from twoears_expert.memory.tracks import Track
 
-STEP_SHARE, STEP_S, STEP_DEG = 0.1, 0.002, 0.4
+STEP_SHARE, STEP_S, STEP_DEG, STEP_AMBIENT = 0.1, 0.002, 0.4, 0.05
 
 Said = dict[Fact, tuple[int, ...]]  # with the ids of the glimpses that each rests on
 
@@ -39,7 +39,7 @@ class TrackFacts:
     def __init__(self) -> None:
         self._when, self._lately, self._where = Topic(_when), Topic(_lately), Topic(_where)
 
-    def about(self, track: Track) -> Said:
+    def about(self, track: Track, ambient_share: float) -> Said:
         self._when.follow(track, [_amount(track.heard_s), (track.last_s, 0)])
         self._lately.follow(track, [_amount(track.recent_s)])
         numbers = [(track.directions[0].error_deg, STEP_DEG), (track.travel_deg or 0, 1)]
@@ -47,7 +47,10 @@ class TrackFacts:
             tally = direction.tally
             numbers += (direction.azimuth_deg, STEP_DEG), _amount(tally.heard_s), _amount(tally.apart_s)
         self._where.follow(track, numbers)
-        return self._when.said | self._lately.said | self._where.said
+        said = self._when.said | self._lately.said | self._where.said
+        if steps := round(ambient_share / STEP_AMBIENT):
+            said[Fact.of("ambience", track.name, steps * STEP_AMBIENT)] = ()
+        return said
 
 
 def _amount(heard_s: float) -> tuple[float, float]:

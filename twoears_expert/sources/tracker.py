@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
+from twoears_expert.memory.ambience import Ambience
 from twoears_expert.memory.bearings import Bearings
 from twoears_expert.memory.drift import Drift, find_drift, set_moving, set_still
 from twoears_expert.memory.glimpses import Glimpse, Tuning
@@ -14,8 +15,6 @@ from twoears_expert.memory.origins import Origin, origin
 from twoears_expert.sources.track_facts import Said, TrackFacts, rounded_deg
 
 EVENTS = "events"
-TICK_S = 0.1
-LULL_TICKS = 30  # over which the background's own directions are averaged
 QUIET_TICKS = 5  # while nothing is heard, what is said of the tracks is brought up to date this often
 CITED_GLIMPSES = 3
 
@@ -31,8 +30,8 @@ class Tracker(KnowledgeSource):
         self._origins: dict[Posting, Origin | None] = {}  # by sound
         self._drifts: dict[str, Drift] = {}  # the latest from each track, since the rules answer ticks later
         self._orders: list[list[Posting]] = []
-        self._quiet_ticks = self._lull_ticks = 0
-        self._lull_share = 0.0
+        self._quiet_ticks = 0
+        self._ambience = Ambience()
 
     @cached_property
     def _bearings(self) -> Bearings:
@@ -49,7 +48,8 @@ class Tracker(KnowledgeSource):
         if is_news or self._quiet_ticks >= QUIET_TICKS:
             self._quiet_ticks, self._of_tracks = 0, {}
             for name, track in bearings.tracks.items():
-                self._of_tracks |= self._track_facts[name].about(track)
+                share = self._ambience.share_at(track.directions[0].azimuth_deg - bearings.head_deg)
+                self._of_tracks |= self._track_facts[name].about(track, 0 if self._is_murmur() else share)
         sounds = [sound for sound in self.read("sound") if sound.producer == EVENTS]
         if is_news or sounds != list(self._origins):
             self._of_events = dict(self._event_facts(sounds))
@@ -59,12 +59,18 @@ class Tracker(KnowledgeSource):
         """Those of a lull are dropped, unless the background itself comes steadily from some place."""
         rows: list[tuple[Any, ...]] = [(one.id, self.time_s, *one.fact.args) for one in self.read("glimpse")]
         glimpses = [glimpse for row in rows if (glimpse := Glimpse(*row)).heard_s > 0]
-        if self.read("foreground") or EVENTS not in self.system.sources:
+        if EVENTS not in self.system.sources:
             return glimpses
-        self._lull_ticks = min(self._lull_ticks + 1, LULL_TICKS)
-        share = sum(glimpse.heard_s for glimpse in glimpses) / TICK_S
-        self._lull_share += (share - self._lull_share) / self._lull_ticks
-        return glimpses if self._lull_share >= self.setting("murmur_share") else []
+        if not (foreground := self.values("foreground")):
+            self._ambience.learn(glimpses)
+            return glimpses if self._is_murmur() else []
+        worth, discount = self.setting("quiet_worth") + foreground[0][0], self.setting("ambience_discount")
+        for glimpse in glimpses:
+            glimpse.salience = worth / (1 + discount * self._ambience.share_at(glimpse.lateral_deg))
+        return glimpses
+
+    def _is_murmur(self) -> bool:
+        return self._ambience.share >= self.setting("murmur_share")
 
     def _obey_rules(self) -> bool:
         """Returns whether they have said anything new."""
