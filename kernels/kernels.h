@@ -1,4 +1,4 @@
-/* The inner loops of the front end, as one table per instruction set.
+/* The inner loops of the front end and the localiser, as one table per instruction set.
  *
  * Arrays are contiguous float32. Filterbank signals are (sample, ear, lane): one frequency channel per
  * lane, padded to a multiple of WIDEST_VECTOR, so that every instruction set can use the same arrays. */
@@ -40,6 +40,14 @@ typedef struct {
     float kept; /* of the smoothed level, from one sample to the next */
 } Rates;
 
+/* Groups of units, each with inputs of its own. Whole numbers take half the cache that floats would. */
+typedef struct {
+    const short *weights; /* (group, vector of units, input, lane), in units of `scale` */
+    const float *biases;  /* (group, vector of units, lane) */
+    count groups, units, inputs, frames;
+    float scale, lowest;
+} Layer;
+
 /* What centre clipping leaves of a sample beyond the threshold. */
 typedef enum { CLIP_KEEP, CLIP_SUBTRACT, CLIP_SIGN } Clipping;
 
@@ -59,6 +67,7 @@ typedef struct {
     void (*peaks)(const float *curves, count frames, count lags, count lanes, float lag_s, float *out);
     void (*resample)(const float *signal, count samples, const float *phases, count up, count down,
                      count taps, count first, count produced, float *out);
+    void (*layer)(Layer layer, const float *inputs, float *out);
 } Kernels;
 
 extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;

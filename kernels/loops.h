@@ -2,8 +2,9 @@
 #include "correlation.h"
 #include "filters.h"
 #include "gammatone.h"
+#include "layer.h"
 
 const Kernels KERNELS = {
     NAME,          gammatone, ratemap,  half_wave, biquad, frame_means, cross_correlate, filter_and_correlate,
-    autocorrelate, peaks,     resample,
+    autocorrelate, peaks,     resample, layer,
 };

@@ -31,15 +31,17 @@ static int supported_count;
 
 enum { ANY = -1, WHOLE_VECTORS = -2, LONGEST_STEP = 1 << 30 };
 
-static int borrow(PyObject *object, Py_buffer *array, int flags) {
+static int borrow(PyObject *object, Py_buffer *array, int flags, const char *format) {
     if (PyObject_GetBuffer(object, array, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0) return 0;
-    if (array->format && strcmp(array->format, "f") == 0) return 1;
-    PyErr_SetString(PyExc_ValueError, "kernels need float32 arrays");
+    if (array->format && strcmp(array->format, format) == 0) return 1;
+    PyErr_SetString(PyExc_ValueError,
+                    *format == 'f' ? "kernels need float32 arrays" : "weights must be int16");
     return 0;
 }
 
-static int readable(PyObject *object, void *array) { return borrow(object, array, 0); }
-static int writable(PyObject *object, void *array) { return borrow(object, array, PyBUF_WRITABLE); }
+static int readable(PyObject *object, void *array) { return borrow(object, array, 0, "f"); }
+static int writable(PyObject *object, void *array) { return borrow(object, array, PyBUF_WRITABLE, "f"); }
+static int whole(PyObject *object, void *array) { return borrow(object, array, 0, "h"); }
 
 static bool shaped(const Py_buffer *array, int axes, const count *sizes) {
     if (array->ndim != axes) return false;
@@ -260,6 +262,26 @@ static PyObject *resample(PyObject *module, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *layer(PyObject *module, PyObject *args) {
+    ARRAY(inputs);
+    ARRAY(weights);
+    ARRAY(biases);
+    ARRAY(out);
+    float scale, lowest;
+    if (!PyArg_ParseTuple(args, "O&O&fO&fO&", readable, &inputs, whole, &weights, &scale, readable, &biases,
+                          &lowest, writable, &out))
+        return NULL;
+    REQUIRE(SHAPED(inputs, ANY, ANY, ANY) && SHAPED(out, ANY, inputs.shape[1], 1));
+    const count groups = inputs.shape[2];
+    REQUIRE(groups > 0 && out.shape[0] % groups == 0);
+    const count units = out.shape[0] / groups, vectors = (units + WIDEST_VECTOR - 1) / WIDEST_VECTOR;
+    REQUIRE(SHAPED(weights, groups, vectors, inputs.shape[0], WIDEST_VECTOR));
+    REQUIRE(SHAPED(biases, groups, vectors, WIDEST_VECTOR));
+    const Layer l = {weights.buf, biases.buf, groups, units, inputs.shape[0], out.shape[1], scale, lowest};
+    RUN(layer(l, inputs.buf, out.buf));
+    Py_RETURN_NONE;
+}
+
 static PyObject *instruction_sets(PyObject *module, PyObject *nothing) {
     PyObject *names = PyTuple_New(supported_count);
     for (int index = 0; names && index < supported_count; index++) {
@@ -302,6 +324,7 @@ static PyMethodDef functions[] = {
     {"autocorrelate", autocorrelate, METH_VARARGS, NULL},
     {"peaks", peaks, METH_VARARGS, NULL},
     {"resample", resample, METH_VARARGS, NULL},
+    {"layer", layer, METH_VARARGS, NULL},
     {"instruction_sets", instruction_sets, METH_NOARGS, NULL},
     {"use", use, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -58,7 +58,7 @@ def test_the_network_s_gradient_equals_finite_differences():
 
     def cross_entropy(name, nudge):
         nudged = network._replace(**{name: getattr(network, name) + nudge})
-        return -(targets * np.log(nudged.activity(inputs)[-1])).sum(axis=0).mean()
+        return -(targets * np.log(direction_network.activity(nudged, inputs)[-1])).sum(axis=0).mean()
 
     for name, slopes in direction_network.gradient(network, inputs, targets)._asdict().items():
         nudge = 1e-6 * slopes / np.linalg.norm(slopes)

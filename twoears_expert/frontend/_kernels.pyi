@@ -57,6 +57,11 @@ def peaks(curves: ndarray, lag_s: float, out: ndarray, /) -> None:
 def resample(signal: ndarray, phases: ndarray, down: int, first: int, out: ndarray, /) -> None:
     """(2, samples) to (produced, 2). phases: (up, taps)."""
 
+def layer(
+    inputs: ndarray, weights: ndarray, scale: float, biases: ndarray, lowest: float, out: ndarray, /
+) -> None:
+    """(inputs, frames, groups) to (groups × units, frames, 1). kernels.h has the weights' layout."""
+
 def instruction_sets() -> tuple[str, ...]:
     """What this processor can run. The first is the fastest, and is in use after import."""
 

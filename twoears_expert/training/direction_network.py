@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.layers import softmax
 from twoears_expert.geometry import apart_deg
 from twoears_expert.hearing.where.cues import BANDS
 from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork, InputTracker
@@ -31,7 +32,7 @@ class Examples(NamedTuple):
 
 
 def examples_from(scene: Scene) -> Examples:
-    inputs = InputTracker().describe(scene.cues).reshape(BANDS * len(INPUTS), -1).T
+    inputs = InputTracker().describe(scene.cues).transpose(1, 2, 0).reshape(-1, BANDS * len(INPUTS))
     count = len(scene.azimuths_deg)
     azimuths_deg = np.zeros((len(inputs), MOST_SOURCES), np.int16)
     shares = np.zeros(azimuths_deg.shape, np.float32)
@@ -84,9 +85,17 @@ def fit_network(
     return network
 
 
+def activity(network: DirectionNetwork, inputs: np.ndarray) -> list[np.ndarray]:
+    """Of each layer by (unit, frame), from (band, input, frame), with weights that are not yet rounded."""
+    in_bands = np.maximum(network.band_weights @ inputs, 0).reshape(-1, inputs.shape[2])
+    first = np.maximum(network.first_weights @ in_bands + network.first_biases, 0)
+    second = np.maximum(network.second_weights @ first + network.second_biases, 0)
+    return [in_bands, first, second, softmax((network.last_weights @ second + network.last_biases).T).T]
+
+
 def gradient(network: DirectionNetwork, inputs: np.ndarray, targets: np.ndarray) -> DirectionNetwork:
     """Of the mean cross-entropy with the (class, frame) targets."""
-    *hidden, shares = network.activity(inputs)
+    *hidden, shares = activity(network, inputs)
     by_unit = (shares - targets) / shares.shape[1]
     slopes: list[np.ndarray] = []
     for weights, below in zip(network[5::-2], hidden[::-1], strict=True):

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from twoears_expert.frontend.layers import Layer
 from twoears_expert.hearing.what.spikes import hungarian_distances
 from twoears_expert.hearing.what.statistics import TINY
 
@@ -30,20 +31,17 @@ class KernelMachine:
     }
 
     def evidence(self, vectors: np.ndarray, levels_db: np.ndarray) -> np.ndarray:
-        points = vectors @ self.projection
-        lengths = np.square(points).sum(axis=1, keepdims=True)
-        exponents = np.concatenate([points, lengths, np.ones_like(lengths)], axis=1) @ self._distances
-        return np.exp(exponents.clip(-50, 0, out=exponents), out=exponents) @ self._weights + self.biases
+        points = (vectors @ self.projection).T[..., None].astype(np.float32, order="C")
+        nearness, votes = self._layers
+        exponents = nearness(points)
+        exponents -= np.square(points).sum(axis=0)
+        return votes(np.exp(exponents.clip(-50, 0, out=exponents), out=exponents))[..., 0].T
 
     @cached_property
-    def _distances(self) -> np.ndarray:
-        """Turns a point, its squared length and 1 into minus its squared distance from each support."""
-        lengths = np.square(self.supports).sum(axis=1)
-        return np.vstack([2 * self.supports.T, -np.ones_like(lengths), -lengths]).copy(order="C")
-
-    @cached_property
-    def _weights(self) -> np.ndarray:
-        return np.asfortranarray(self.weights)  # a product is quickest along the long axis
+    def _layers(self) -> tuple[Layer, Layer]:
+        """The first gives a point's squared length less its squared distance from each support."""
+        nearness = Layer(2 * self.supports, -np.square(self.supports).sum(axis=1))
+        return nearness, Layer(self.weights.T, self.biases)
 
 
 @dataclass(frozen=True, eq=False)

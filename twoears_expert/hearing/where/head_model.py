@@ -1,12 +1,14 @@
 """What the localiser knows about a head, and its file."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from twoears_expert.formats.model_file import ModelFile, read_model, write_model
 from twoears_expert.frontend import Request
+from twoears_expert.frontend.layers import Layer
 from twoears_expert.hearing.where.cues import BANDS, REQUESTS
 from twoears_expert.hearing.where.mixtures import CueMixtures
 from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork
@@ -33,6 +35,11 @@ class HeadModel:
     def requests(self) -> dict[str, Request]:
         """The front-end features that the model needs, at 16 kHz."""
         return dict(REQUESTS)
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """Those of the network, if it has one."""
+        return self.network.layers() if self.network else []
 
     @classmethod
     def load(cls, path: Path) -> "HeadModel":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.layers import softmax
 from twoears_expert.geometry import lateral_deg
 from twoears_expert.hearing.where.cues import HOP_S, Cues, audible_frames
 from twoears_expert.hearing.where.head_model import STEP_DEG, HeadModel
@@ -35,17 +36,19 @@ class Localiser:
 
     def __init__(self, model: HeadModel, use_network: bool = True) -> None:
         self._model = model
-        self._network = model.network if use_network else None
-        self._cells = InputTracker() if self._network else TraitTracker()
-        self.step_deg = NETWORK_STEP_DEG if self._network else STEP_DEG
+        self._layers = model.layers if use_network else []
+        self._cells = InputTracker() if self._layers else TraitTracker()
+        self.step_deg = NETWORK_STEP_DEG if self._layers else STEP_DEG
 
     def posterior(self, cues: Cues) -> np.ndarray:
         """By new frame, the share of each azimuth, in steps of `step_deg`. The rest has no direction."""
         if not len(cues["itd"]):
             return np.empty((0, round(360 / self.step_deg)), np.float32)
         described = self._cells.describe(cues)
-        if self._network:
-            shares = self._network.activity(described)[-1].T
+        if self._layers:
+            for layer in self._layers:
+                described = layer(described)
+            shares = softmax(described[..., 0].T.copy())
         else:
             log_ratios = self._model.mixtures.log_ratios(cues["itd"], cues["ild"])
             shares = self._model.weighting.judge(described, log_ratios).posterior

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twoears_expert.hearing.where.cues import BANDS, CENTRES_HZ, Cues
+from twoears_expert.frontend.layers import Layer
+from twoears_expert.hearing.where.cues import CENTRES_HZ, Cues
 from twoears_expert.hearing.where.traits import LEVEL_TRAITS, LevelTracker
 
 NETWORK_STEP_DEG = 2.5
@@ -27,7 +28,7 @@ class InputTracker:
         self._last: np.ndarray | None = None
 
     def describe(self, cues: Cues) -> np.ndarray:
-        """The inputs for one or more new frames, as (band, input, frame), each of order 1."""
+        """The inputs for one or more new frames, as (input, frame, band), each of order 1."""
         inputs = np.ones((len(INPUTS), *cues["itd"].shape), np.float32)
         # The cross-correlation of a narrow band is all but a cosine, so its phase and height stand for it.
         phase = cues["itd"] * _RADIANS_PER_S
@@ -39,7 +40,7 @@ class InputTracker:
         self._last = inputs[:3, -1]
         inputs[6] = cues["itd"] * 2000
         self._levels.describe(cues, inputs[7:-1])
-        return inputs.transpose(2, 0, 1).copy()
+        return inputs
 
 
 class DirectionNetwork(NamedTuple):
@@ -51,11 +52,11 @@ class DirectionNetwork(NamedTuple):
     last_weights: np.ndarray  # (class, unit): NETWORK_AZIMUTHS_DEG, and then "no direction"
     last_biases: np.ndarray
 
-    def activity(self, inputs: np.ndarray) -> list[np.ndarray]:
-        """Of each layer, by (unit, frame). The last is the share of the frame that each class has."""
-        in_bands = np.maximum(self.band_weights @ inputs, 0).reshape(BANDS * self.band_weights.shape[1], -1)
-        first = np.maximum(self.first_weights @ in_bands + self.first_biases, 0)
-        second = np.maximum(self.second_weights @ first + self.second_biases, 0)
-        scores = self.last_weights @ second + self.last_biases
-        odds = np.exp(np.maximum(scores - scores.max(axis=0), -40))
-        return [in_bands, first, second, odds / odds.sum(axis=0)]
+    def layers(self) -> list[Layer]:
+        """The last gives the log odds of each class."""
+        return [
+            Layer(self.band_weights, lowest=0),
+            Layer(self.first_weights, self.first_biases[:, 0], lowest=0),
+            Layer(self.second_weights, self.second_biases[:, 0], lowest=0),
+            Layer(self.last_weights, self.last_biases[:, 0]),
+        ]

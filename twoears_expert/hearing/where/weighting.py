@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.layers import softmax
+
 
 class CellWeighting(NamedTuple):
     """A small network from a cell's traits to its weight, and to its vote for "no direction"."""
@@ -23,8 +25,7 @@ class CellWeighting(NamedTuple):
         scores = np.empty((frames, directions + 1), np.float32)
         scores[:, :-1] = (weights[:, None] @ log_ratios)[:, 0]
         scores[:, -1] = doubt.sum(axis=1)
-        odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -50))
-        return Judgement(odds / odds.sum(axis=1, keepdims=True), weights, hidden)
+        return Judgement(softmax(scores), weights, hidden)
 
 
 class Judgement(NamedTuple):

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from twoears_expert.frontend.layers import softmax
+
 
 @dataclass(frozen=True, eq=False)
 class Ubm:
@@ -19,9 +21,7 @@ class Ubm:
         """Each component's count of the frames, and their summed offset from its mean, in deviations."""
         points = frames @ self.rotation
         slopes, offsets = self._log_densities
-        scores = np.hstack([points, np.square(points)]) @ slopes + offsets
-        posterior = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))  # no denormals
-        posterior /= posterior.sum(axis=1, keepdims=True)
+        posterior = softmax(np.hstack([points, np.square(points)]) @ slopes + offsets)
         counts = posterior.sum(axis=0)[:, None]
         return counts, (posterior.T @ points - counts * self.means) / self.deviations
 
