@@ -56,6 +56,8 @@
                "The share of that which female or male speech needs; otherwise it is plain speech.").
 :- new_setting(label_score, 0.25, number(0, 1),
                "How likely any other label must be; otherwise the sound is unknown.").
+:- new_setting(sure_label_score, 0.9, number(0, 2),
+               "An event with a label this likely is not listened to again until it is over.").
 :- new_setting(expected_score, 0.1, number(0, 1),
                "How likely a label must be where it is expected.").
 :- new_setting(alarm_score, 0.5, number(0, 1),

@@ -68,6 +68,11 @@ class Knowledge:
         self.conclusions = self.types.keys() & self._calls.keys()
         self._install()
 
+    @cached_property
+    def premises(self) -> set[str]:
+        """All that any conclusion is drawn from."""
+        return self.inputs(self.conclusions)
+
     def inputs(self, names: Iterable[str], through_conclusions: bool = False) -> set[str]:
         """The fact types, and `setting`, that the clauses for these predicates read."""
         found = [called for name in names for called in self._calls.get(name, ())]

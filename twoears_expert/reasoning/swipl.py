@@ -68,9 +68,9 @@ def _serve(serial: int, request: str) -> Any:
             answer = _read_json((reply.value or b"").decode())[0]
     finally:
         pyswip.PL_discard_foreign_frame(frame)
-    if "error" in answer:
+    if isinstance(answer, dict):
         raise PrologError(**answer)
-    return answer["value"]
+    return answer[0]
 
 
 def _run(goal: str) -> None:

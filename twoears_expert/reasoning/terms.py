@@ -31,13 +31,13 @@ def written(value: Any) -> str:
         return text if "." in text else text.replace("e", ".0e")
     if kind is str:
         return _atom(value)
+    if kind is int or kind is Written:
+        return str(value)
     if kind is Variable:
         return f"V_{value.name}"
     if isinstance(value, tuple):  # a Term, a Fact or a Pattern
         name, args = value
-        return f"{_atom(name)}({', '.join([written(arg) for arg in args])})" if args else _atom(name)
-    if kind is int or kind is Written:
-        return str(value)
+        return f"{_atom(name)}({', '.join(map(written, args))})" if args else _atom(name)
     return "_" if value is None else f"[{', '.join(map(written, value))}]"
 
 

@@ -33,7 +33,7 @@ class PrologSource(KnowledgeSource):
 
     @cached_property
     def _inbox(self) -> Inbox:
-        return self.system.board.subscribe(self._knowledge.inputs(self._knowledge.conclusions), self.name)
+        return self.system.board.subscribe(self._knowledge.premises, self.name)
 
     def execute(self, trigger: Trigger) -> None:
         board, prover = self.system.board, self.prover

@@ -1,11 +1,12 @@
 """Posts the sounds that stand out from the background, and what each sounds like (report 3.3.5)."""
 
+from collections import ChainMap
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger
+from twoears_expert.blackboard import Fact, KnowledgeSource, Posting, Trigger, Value
 from twoears_expert.frontend import Request
 from twoears_expert.hearing.events import REQUESTS, ProtoObject, Segmenter
 from twoears_expert.hearing.events.background import BLOCK_FRAMES
@@ -13,6 +14,7 @@ from twoears_expert.hearing.events.edges import offset_s, onset_s
 from twoears_expert.hearing.what import Namer
 from twoears_expert.hearing.which.unmixer import HEAD_ANGLES
 from twoears_expert.sources.ears import HEAD_DEG
+from twoears_expert.sources.track_facts import Said
 
 FIRST_REPORT_S = 0.5  # of an event that is still going on, which is then reported each time it has doubled
 LINGER_TICKS = 6  # for which a finished event stays on the board: enough for all that follows from it
@@ -146,16 +148,29 @@ class NamerSource(KnowledgeSource):
     def __init__(self, events: EventSource, namer: Namer, labels: Container[str], fingerprint: str) -> None:
         self.fingerprint = fingerprint
         self._events, self._namer, self._labels = events, namer, labels
-        self._scores: dict[Posting, list[Fact]] = {}
+        self._sounds: list[Posting] = []
+        self._scores: dict[Value, Said] = {}  # by event
 
     def hears_input(self) -> bool:
         return True
 
     def execute(self, trigger: Trigger) -> None:
-        if (sounds := self.read("sound")) != list(self._scores):
-            self._scores = {sound: self._scores.get(sound) or self._score(sound) for sound in sounds}
-            facts = {fact: (sound.id,) for sound, scores in self._scores.items() for fact in scores}
-            self.system.board.state(self.name, facts)
+        if (sounds := self.read("sound")) != self._sounds:
+            self._scores = {
+                sound.fact.args[0]: self._still_good(sound) or dict.fromkeys(self._score(sound), (sound.id,))
+                for sound in sounds
+            }
+            self._sounds = sounds
+            self.system.board.state(self.name, dict(ChainMap(*reversed(self._scores.values()))))
+
+    def _still_good(self, sound: Posting) -> Said:
+        """A label that leaves no doubt stands until the event is over."""
+        event = sound.fact.args[0]
+        scores = self._scores.get(event, {})
+        if sound in self._sounds:
+            return scores
+        is_sure = any(float(fact.args[2]) >= self.setting("sure_label_score") for fact in scores)
+        return scores if is_sure and (event,) not in self.values("over") else {}
 
     def _score(self, sound: Posting) -> list[Fact]:
         event = str(sound.fact.args[0])

@@ -10,14 +10,14 @@
 :- use_module(terms).
 
 %!  serve(+Serial, +Request, -Json) is det.
-%   Call Request with one more argument, its reply. An error is a reply too, and says where it arose.
+%   Call Request with one more argument, its reply, which goes out in a list. An error says where it arose.
 serve(Serial, Request, Json) :-
     nb_setval(twoears_condition, 0),
     nb_setval(twoears_conclusion, ''),
     catch(attempt(Serial, Request, Reply), Error, failure(Error, Reply)),
     json_text(Reply, Json).
 
-attempt(Serial, Request, _{value: Value}) :-
+attempt(Serial, Request, [Value]) :-
     nb_setval(twoears_serial, Serial),
     term_string(Goal, Request),
     (   call(Goal, Value)
