@@ -14,6 +14,10 @@ enum {
     CASCADE_ROWS = 2 * GAMMATONE_ORDER, /* of a filter's state */
     DESIGN_ROWS = 6,
     LAGS_AT_ONCE = 10, /* enough running sums to keep the multipliers busy, few enough for 16 registers */
+    CELL_BANDS = 32,
+    CELL_TRAITS = 13,
+    CELL_STATE_ROWS = 7,
+    PEAK_SUMS = 3,
 };
 
 typedef ptrdiff_t count;
@@ -48,6 +52,19 @@ typedef struct {
     float scale, lowest;
 } Layer;
 
+/* Binaural cues by (frame, band), and a ratemap by (frame, band, ear). */
+typedef struct {
+    const float *itd, *ild, *ic, *ratemap, *centres_hz;
+    count frames;
+    bool is_start;
+} Cells;
+
+/* Azimuths in even steps up to 180 degrees, a whole number of them in each quarter. */
+typedef struct {
+    const float *lateral_deg, *reach_deg, *in_front;
+    count azimuths;
+} Circle;
+
 /* What centre clipping leaves of a sample beyond the threshold. */
 typedef enum { CLIP_KEEP, CLIP_SUBTRACT, CLIP_SIGN } Clipping;
 
@@ -68,6 +85,8 @@ typedef struct {
     void (*resample)(const float *signal, count samples, const float *phases, count up, count down,
                      count taps, count first, count produced, float *out);
     void (*layer)(Layer layer, const float *inputs, float *out);
+    void (*describe_cells)(Cells cells, float *state, float *out);
+    void (*take_peaks)(float *shares, count frames, Circle circle, float *out);
 } Kernels;
 
 extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;

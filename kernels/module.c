@@ -1,23 +1,11 @@
 /* The Python face of the kernels: checks every array, then runs a loop without the GIL.
  * twoears_expert/frontend/_kernels.pyi gives the shapes. */
-#define Py_LIMITED_API 0x030b0000
-#include <Python.h>
-#include <float.h>
-#include <stdlib.h>
-#include <string.h>
-
+#include "arguments.h"
 #include "denormals.h"
-#include "kernels.h"
 
 static const Kernels *supported[3], *chosen;
 static int supported_count;
 
-/* An array argument, released on every path out of the function. */
-#define ARRAY(name) Py_buffer name __attribute__((cleanup(PyBuffer_Release))) = {0}
-#define SHAPED(array, ...) \
-    shaped(&array, sizeof((count[]){__VA_ARGS__}) / sizeof(count), (count[]){__VA_ARGS__})
-#define REQUIRE(condition) \
-    if (!(condition)) return PyErr_Format(PyExc_ValueError, "%s needs %s", __func__, #condition)
 #define RUN(call)                                    \
     do {                                             \
         const Kernels *kernels = chosen;             \
@@ -28,65 +16,6 @@ static int supported_count;
         set_float_mode(mode);                        \
         PyEval_RestoreThread(thread);                \
     } while (0)
-
-enum { ANY = -1, WHOLE_VECTORS = -2, LONGEST_STEP = 1 << 30 };
-
-static int borrow(PyObject *object, Py_buffer *array, int flags, const char *format) {
-    if (PyObject_GetBuffer(object, array, flags | PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0) return 0;
-    if (array->format && strcmp(array->format, format) == 0) return 1;
-    PyErr_SetString(PyExc_ValueError,
-                    *format == 'f' ? "kernels need float32 arrays" : "weights must be int16");
-    return 0;
-}
-
-static int readable(PyObject *object, void *array) { return borrow(object, array, 0, "f"); }
-static int writable(PyObject *object, void *array) { return borrow(object, array, PyBUF_WRITABLE, "f"); }
-static int whole(PyObject *object, void *array) { return borrow(object, array, 0, "h"); }
-
-static bool shaped(const Py_buffer *array, int axes, const count *sizes) {
-    if (array->ndim != axes) return false;
-    for (int axis = 0; axis < axes; axis++) {
-        const count size = array->shape[axis], wanted = sizes[axis];
-        if (wanted == WHOLE_VECTORS ? size % WIDEST_VECTOR != 0 : wanted != ANY && size != wanted)
-            return false;
-    }
-    return true;
-}
-
-/* The arrays behind some Frames, released on every path out of the function. */
-typedef struct {
-    Py_buffer held, fresh, window;
-    Frames frames;
-} Span;
-
-static void release_span(Span *span) {
-    PyBuffer_Release(&span->held);
-    PyBuffer_Release(&span->fresh);
-    PyBuffer_Release(&span->window);
-}
-
-#define SPAN(name) Span name __attribute__((cleanup(release_span))) = {0}
-
-/* Read framing.py's Span, and check that its frames lie inside its arrays. */
-static int spanned(PyObject *tuple, void *into) {
-    Span *span = into;
-    Py_ssize_t hop, frames;
-    int half_wave;
-    if (!PyArg_ParseTuple(tuple, "O&O&O&npn", readable, &span->held, readable, &span->fresh, readable,
-                          &span->window, &hop, &half_wave, &frames))
-        return 0;
-    if (SHAPED(span->fresh, ANY, EARS, WHOLE_VECTORS) &&
-        SHAPED(span->held, ANY, EARS, span->fresh.shape[2]) && SHAPED(span->window, ANY)) {
-        const count held = span->held.shape[0], size = span->window.shape[0];
-        const count spare = held + span->fresh.shape[0] - size;
-        span->frames =
-            (Frames){span->held.buf,       span->fresh.buf,         span->window.buf, held, frames, size, hop,
-                     span->fresh.shape[2], half_wave ? 0 : -FLT_MAX};
-        if (hop > 0 && size > 0 && size % 2 == 0 && spare >= 0 && frames <= spare / hop + 1) return 1;
-    }
-    PyErr_SetString(PyExc_ValueError, "the span's frames do not fit its arrays");
-    return 0;
-}
 
 static void *correlation_scratch(count size, count lags) {
     void *scratch;
@@ -282,6 +211,42 @@ static PyObject *layer(PyObject *module, PyObject *args) {
     Py_RETURN_NONE;
 }
 
+static PyObject *describe_cells(PyObject *module, PyObject *args) {
+    ARRAY(itd);
+    ARRAY(ild);
+    ARRAY(ic);
+    ARRAY(rates);
+    ARRAY(centres_hz);
+    ARRAY(state);
+    ARRAY(out);
+    int is_start;
+    if (!PyArg_ParseTuple(args, "(O&O&O&O&)O&pO&O&", readable, &itd, readable, &ild, readable, &ic, readable,
+                          &rates, readable, &centres_hz, &is_start, writable, &state, writable, &out))
+        return NULL;
+    REQUIRE(SHAPED(out, CELL_TRAITS, ANY, CELL_BANDS) && SHAPED(state, CELL_STATE_ROWS, CELL_BANDS));
+    const count frames = out.shape[1];
+    REQUIRE(SHAPED(itd, frames, CELL_BANDS) && SHAPED(ild, frames, CELL_BANDS) &&
+            SHAPED(ic, frames, CELL_BANDS));
+    REQUIRE(SHAPED(rates, frames, CELL_BANDS, EARS) && SHAPED(centres_hz, CELL_BANDS));
+    const Cells cells = {itd.buf, ild.buf, ic.buf, rates.buf, centres_hz.buf, frames, is_start};
+    RUN(describe_cells(cells, state.buf, out.buf));
+    Py_RETURN_NONE;
+}
+
+static PyObject *take_peaks(PyObject *module, PyObject *args) {
+    ARRAY(shares);
+    ARRAY(circle);
+    ARRAY(out);
+    if (!PyArg_ParseTuple(args, "O&O&O&", writable, &shares, readable, &circle, writable, &out)) return NULL;
+    REQUIRE(SHAPED(shares, ANY, ANY) && SHAPED(out, shares.shape[0], PEAK_SUMS));
+    const count azimuths = shares.shape[1];
+    REQUIRE(azimuths > 0 && azimuths % 4 == 0 && SHAPED(circle, 3, azimuths));
+    const float *rows = circle.buf;
+    RUN(take_peaks(shares.buf, out.shape[0], (Circle){rows, rows + azimuths, rows + 2 * azimuths, azimuths},
+                   out.buf));
+    Py_RETURN_NONE;
+}
+
 static PyObject *instruction_sets(PyObject *module, PyObject *nothing) {
     PyObject *names = PyTuple_New(supported_count);
     for (int index = 0; names && index < supported_count; index++) {
@@ -325,6 +290,8 @@ static PyMethodDef functions[] = {
     {"peaks", peaks, METH_VARARGS, NULL},
     {"resample", resample, METH_VARARGS, NULL},
     {"layer", layer, METH_VARARGS, NULL},
+    {"describe_cells", describe_cells, METH_VARARGS, NULL},
+    {"take_peaks", take_peaks, METH_VARARGS, NULL},
     {"instruction_sets", instruction_sets, METH_NOARGS, NULL},
     {"use", use, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, Phase, settings
 from stage import BEHIND_THE_HEAD
 
 from twoears_expert import listen_to, open_run
+from twoears_expert.frontend import _kernels
 
 settings.register_profile(
     "seeded",
@@ -39,3 +40,10 @@ def pack(tmp_path):
         return folder
 
     return write
+
+
+@pytest.fixture(params=_kernels.instruction_sets())
+def every_instruction_set(request):
+    _kernels.use(request.param)
+    yield
+    _kernels.use(_kernels.instruction_sets()[0])

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from twoears_expert.frontend import _kernels
-
 
 @pytest.fixture(scope="session")
 def noise():
@@ -11,10 +9,3 @@ def noise():
     white[:, 0] += np.roll(white[:, 1], 3)
     swell = 0.06 + 0.05 * np.sin(np.arange(8000) / 300)
     return (white * swell[:, None]).astype(np.float32)
-
-
-@pytest.fixture(params=_kernels.instruction_sets())
-def every_instruction_set(request):
-    _kernels.use(request.param)
-    yield
-    _kernels.use(_kernels.instruction_sets()[0])

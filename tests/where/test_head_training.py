@@ -7,10 +7,11 @@ from where.sphere import RATE, heard, listen, save_sphere, seconds_near, sphere_
 
 from twoears_expert.commands.train import train
 from twoears_expert.errors import TwoEarsError
+from twoears_expert.frontend.cells import CELL_TRAITS
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG
 from twoears_expert.hearing.where.mixtures import ILD_GRID_DB, ITD_GRID_MS, CueMixtures
-from twoears_expert.hearing.where.network import INPUTS, DirectionNetwork
+from twoears_expert.hearing.where.network import DirectionNetwork
 from twoears_expert.hearing.where.traits import TRAITS
 from twoears_expert.training import direction_network
 from twoears_expert.training import head as head_training
@@ -54,7 +55,7 @@ def test_the_gradient_equals_finite_differences():
 def test_the_network_s_gradient_equals_finite_differences():
     rng = np.random.default_rng(0)
     network = DirectionNetwork(*(values.astype(float) for values in direction_network.untrained_network(rng)))
-    inputs, targets = rng.normal(size=(32, len(INPUTS), 5)), rng.dirichlet(np.ones(145), 5).T
+    inputs, targets = rng.normal(size=(32, len(CELL_TRAITS), 5)), rng.dirichlet(np.ones(145), 5).T
 
     def cross_entropy(name, nudge):
         nudged = network._replace(**{name: getattr(network, name) + nudge})

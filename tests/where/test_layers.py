@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import special
 
 from twoears_expert.frontend import _kernels
+from twoears_expert.frontend.cells import CELL_TRAITS
 from twoears_expert.frontend.layers import Layer, softmax
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
-from twoears_expert.hearing.where.network import INPUTS
 from twoears_expert.training.direction_network import activity
 
 sizes = st.integers(1, 40)
@@ -34,7 +34,7 @@ def test_inputs_of_another_size_are_refused():
 
 def test_the_network_says_in_use_what_it_said_in_training():
     model = HeadModel.load(DEFAULT_HEAD_MODEL)
-    values = inputs = np.random.default_rng(0).normal(size=(len(INPUTS), 23, 32)).astype(np.float32)
+    values = inputs = np.random.default_rng(0).normal(size=(len(CELL_TRAITS), 23, 32)).astype(np.float32)
     for layer in model.layers:
         values = layer(values)
     expected = activity(model.network, inputs.transpose(2, 0, 1))[-1]

@@ -62,6 +62,14 @@ def layer(
 ) -> None:
     """(inputs, frames, groups) to (groups × units, frames, 1). kernels.h has the weights' layout."""
 
+def describe_cells(
+    cues: tuple[ndarray, ...], centres_hz: ndarray, is_start: bool, state: ndarray, out: ndarray, /
+) -> None:
+    """ITD, ILD and coherence as (frames, 32), and a ratemap, to (13, frames, 32). state: (7, 32)."""
+
+def take_peaks(shares: ndarray, circle: ndarray, out: ndarray, /) -> None:
+    """(frames, azimuths), which lose their peaks, to (frames, 3). circle: (3, azimuths)."""
+
 def instruction_sets() -> tuple[str, ...]:
     """What this processor can run. The first is the fastest, and is in use after import."""
 

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.cells import CELL_TRAITS, CellDescriber
 from twoears_expert.frontend.layers import softmax
 from twoears_expert.geometry import apart_deg
-from twoears_expert.hearing.where.cues import BANDS
-from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork, InputTracker
+from twoears_expert.hearing.where.cues import BANDS, CENTRES_HZ
+from twoears_expert.hearing.where.network import NETWORK_AZIMUTHS_DEG, DirectionNetwork
 from twoears_expert.progress import Progress
 from twoears_expert.training.adam import descend
 from twoears_expert.training.head_scenes import MOST_SOURCES, Scene
@@ -32,7 +33,12 @@ class Examples(NamedTuple):
 
 
 def examples_from(scene: Scene) -> Examples:
-    inputs = InputTracker().describe(scene.cues).transpose(1, 2, 0).reshape(-1, BANDS * len(INPUTS))
+    inputs = (
+        CellDescriber(CENTRES_HZ)
+        .describe(scene.cues)
+        .transpose(1, 2, 0)
+        .reshape(-1, BANDS * len(CELL_TRAITS))
+    )
     count = len(scene.azimuths_deg)
     azimuths_deg = np.zeros((len(inputs), MOST_SOURCES), np.int16)
     shares = np.zeros(azimuths_deg.shape, np.float32)
@@ -55,7 +61,7 @@ def untrained_network(rng: np.random.Generator) -> DirectionNetwork:
         weights(0.1, len(NETWORK_AZIMUTHS_DEG) + 1, UNITS),
     ]
     with_biases = (part for layer in layers for part in (layer, np.zeros((len(layer), 1), np.float32)))
-    return DirectionNetwork(weights(1, BANDS, BAND_UNITS, len(INPUTS)), *with_biases)
+    return DirectionNetwork(weights(1, BANDS, BAND_UNITS, len(CELL_TRAITS)), *with_biases)
 
 
 def fit_network(
@@ -79,7 +85,9 @@ def fit_network(
         chosen = rng.integers(len(examples.inputs), size=BATCH_FRAMES)
         inputs, azimuths_deg, shares = (values[chosen] for values in examples)
         targets = np.c_[(shares[:, None] @ bumps[azimuths_deg])[:, 0], 1 - shares.sum(axis=1)]
-        return gradient(network, (inputs.T.copy() * INPUT_STEP).reshape(BANDS, len(INPUTS), -1), targets.T)
+        return gradient(
+            network, (inputs.T.copy() * INPUT_STEP).reshape(BANDS, len(CELL_TRAITS), -1), targets.T
+        )
 
     descend(network, batch_gradient, steps, learning_rate, WEIGHT_DECAY, report)
     return network

@@ -9,6 +9,7 @@ SAMPLE_RATE = 16000
 HOP_S = 0.01
 BANDS = 32
 BAND_MEAN = np.full(BANDS, 1 / BANDS, np.float32)  # a product with this is much quicker than mean()
+_EAR_MEANS = np.tile(np.eye(2, dtype=np.float32) / BANDS, (BANDS, 1))
 REQUESTS = {
     name: Request(name, channels=BANDS, low_hz=80, high_hz=8000, hair_cell="halfwave")
     for name in ("itd", "ild", "ic", "ratemap")
@@ -28,5 +29,5 @@ def band_power(cues: Cues) -> np.ndarray:
 
 def audible_frames(cues: Cues) -> np.ndarray:
     """Which frames can say anything about direction: those in which both ears hear something."""
-    left_power, right_power = (BAND_MEAN @ cues["ratemap"]).T
-    return np.minimum(left_power, right_power) > SILENT_POWER
+    powers = cues["ratemap"].reshape(-1, 2 * BANDS).dot(_EAR_MEANS)
+    return np.minimum(powers[:, 0], powers[:, 1]) > SILENT_POWER

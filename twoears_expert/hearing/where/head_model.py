@@ -8,10 +8,11 @@ import numpy as np
 
 from twoears_expert.formats.model_file import ModelFile, read_model, write_model
 from twoears_expert.frontend import Request
+from twoears_expert.frontend.cells import CELL_TRAITS
 from twoears_expert.frontend.layers import Layer
 from twoears_expert.hearing.where.cues import BANDS, REQUESTS
 from twoears_expert.hearing.where.mixtures import CueMixtures
-from twoears_expert.hearing.where.network import INPUTS, NETWORK_AZIMUTHS_DEG, DirectionNetwork
+from twoears_expert.hearing.where.network import NETWORK_AZIMUTHS_DEG, DirectionNetwork
 from twoears_expert.hearing.where.traits import TRAITS
 from twoears_expert.hearing.where.weighting import CellWeighting
 
@@ -87,7 +88,7 @@ class HeadModel:
 
 
 def _network(file: ModelFile) -> DirectionNetwork:
-    arrays = [file.numbers("band_weights", BANDS, None, len(INPUTS))]
+    arrays = [file.numbers("band_weights", BANDS, None, len(CELL_TRAITS))]
     below = BANDS * arrays[0].shape[1]
     for layer, units in [("first", None), ("second", None), ("last", len(NETWORK_AZIMUTHS_DEG) + 1)]:
         weights = file.numbers(f"{layer}_weights", units, below)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.cells import CellDescriber, frame_peaks
 from twoears_expert.frontend.layers import softmax
 from twoears_expert.geometry import lateral_deg
-from twoears_expert.hearing.where.cues import HOP_S, Cues, audible_frames
+from twoears_expert.hearing.where.cues import CENTRES_HZ, HOP_S, Cues, audible_frames
 from twoears_expert.hearing.where.head_model import STEP_DEG, HeadModel
-from twoears_expert.hearing.where.network import NETWORK_STEP_DEG, InputTracker
+from twoears_expert.hearing.where.network import NETWORK_STEP_DEG
 from twoears_expert.hearing.where.traits import TraitTracker
 
 PEAKS_PER_FRAME = 2
@@ -37,7 +38,7 @@ class Localiser:
     def __init__(self, model: HeadModel, use_network: bool = True) -> None:
         self._model = model
         self._layers = model.layers if use_network else []
-        self._cells = InputTracker() if self._layers else TraitTracker()
+        self._cells = CellDescriber(CENTRES_HZ) if self._layers else TraitTracker()
         self.step_deg = NETWORK_STEP_DEG if self._layers else STEP_DEG
 
     def posterior(self, cues: Cues) -> np.ndarray:
@@ -61,13 +62,7 @@ class Localiser:
 
 def glimpses_in(posterior: np.ndarray) -> list[Glimpse]:
     """Peaks are found frame by frame, since two sources that lie close together seldom share a frame."""
-    fold, reach, sums = _grid(posterior.shape[1])
-    peaks: list[list[float]] = []
-    for _ in range(PEAKS_PER_FRAME):
-        peak = posterior * reach[(posterior @ fold).argmax(axis=1)]
-        peaks += (peak @ sums).tolist()
-        posterior = posterior - peak
-
+    peaks = frame_peaks(posterior, _circle(posterior.shape[1]), PEAKS_PER_FRAME).tolist()
     joined: list[list[float]] = []
     for share, moment, in_front in sorted(peaks, reverse=True):
         if share < LEAST_PEAK:
@@ -86,16 +81,9 @@ def glimpses_in(posterior: np.ndarray) -> list[Glimpse]:
 
 
 @cache
-def _grid(azimuths: int) -> tuple[np.ndarray, ...]:
-    """Which azimuths have each lateral angle, which lie within its reach, and what to sum over a peak."""
+def _circle(azimuths: int) -> np.ndarray:
     azimuths_deg = np.linspace(-180, 180, azimuths + 1)[1:]
     aside_deg = lateral_deg(azimuths_deg)
-    tops_deg = np.unique(aside_deg)[:, None]
-    reach_deg = PEAK_REACH_DEG / np.maximum(np.cos(np.radians(tops_deg)), BROADSIDE_COSINE)
+    reach_deg = PEAK_REACH_DEG / np.maximum(np.cos(np.radians(aside_deg)), BROADSIDE_COSINE)
     in_front = (1 + np.sign(90 - abs(azimuths_deg))) / 2  # the ears' own axis counts half
-    arrays = (
-        (aside_deg == tops_deg).T,
-        abs(aside_deg - tops_deg) <= reach_deg,
-        np.c_[aside_deg**0, aside_deg, in_front],
-    )
-    return tuple(np.ascontiguousarray(array, np.float32) for array in arrays)
+    return np.array([aside_deg, reach_deg, in_front], np.float32)
