@@ -98,6 +98,10 @@ class Bearings:
         )
         return sum(elsewhere_s) > 1.5 * self.tuning.faint_glimpse_s
 
+    def is_lively(self, track: Track) -> bool:
+        """Whether what is known of it may be changing quickly."""
+        return self.time_s < max(track.last_s, track.born_s, self._turned_s) + BUSY_FOR_S
+
     def share_out(self) -> None:
         window, tracks = self.open, list(self.tracks.values())
         window.add(self._waiting)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from math import inf
 from operator import attrgetter
 from typing import Any
 
@@ -15,7 +16,7 @@ from twoears_expert.memory.origins import Origin, origin
 from twoears_expert.sources.track_facts import Said, TrackFacts, rounded_deg
 
 EVENTS = "events"
-QUIET_TICKS = 5  # while nothing is heard, what is said of the tracks is brought up to date this often
+QUIET_S = 0.45  # what is said of a track that is not sounding is brought up to date only after this long
 CITED_GLIMPSES = 3
 
 
@@ -25,12 +26,12 @@ class Tracker(KnowledgeSource):
 
     def __init__(self) -> None:
         self._track_facts: dict[str, TrackFacts] = {}
-        self._of_tracks: Said = {}
+        self._of_tracks: dict[str, tuple[float, Said]] = {}  # since when each has stood
+        self._passing: Said = {}
         self._of_events: Said = {}
         self._origins: dict[Posting, Origin | None] = {}  # by sound
         self._drifts: dict[str, Drift] = {}  # the latest from each track, since the rules answer ticks later
         self._orders: list[list[Posting]] = []
-        self._quiet_ticks = 0
         self._ambience = Ambience()
 
     @cached_property
@@ -40,20 +41,24 @@ class Tracker(KnowledgeSource):
     def execute(self, trigger: Trigger) -> None:
         bearings, changed, glimpses = self._bearings, self._obey_rules(), self._glimpses()
         bearings.advance(self.time_s, glimpses)
-        self._quiet_ticks += 1
-        passing: Said = {}
+        is_stale, self._passing = bool(self._passing), {}
         if is_news := changed or bearings.is_due(glimpses):
             bearings.share_out()
-            passing = dict(self._passing_facts(find_drift(bearings, glimpses)))
-        if is_news or self._quiet_ticks >= QUIET_TICKS:
-            self._quiet_ticks, self._of_tracks = 0, {}
-            for name, track in bearings.tracks.items():
+            self._passing = dict(self._passing_facts(find_drift(bearings, glimpses)))
+        if changed:
+            self._of_tracks = {}
+        for name, track in bearings.tracks.items():
+            said_s = self._of_tracks[name][0] if name in self._of_tracks else -inf
+            if self.time_s > said_s + QUIET_S or (is_news and bearings.is_lively(track)):
                 share = self._ambience.share_at(track.directions[0].azimuth_deg - bearings.head_deg)
-                self._of_tracks |= self._track_facts[name].about(track, 0 if self._is_murmur() else share)
+                said = self._track_facts[name].about(track, 0 if self._is_murmur() else share)
+                self._of_tracks[name], is_stale = (self.time_s, said), True
         sounds = [sound for sound in self.read("sound") if sound.producer == EVENTS]
         if is_news or sounds != list(self._origins):
-            self._of_events = dict(self._event_facts(sounds))
-        self.system.board.state(self.name, self._of_tracks | passing | self._of_events)
+            self._of_events, is_stale = dict(self._event_facts(sounds)), True
+        if is_stale:
+            of_tracks = {fact: ids for _, said in self._of_tracks.values() for fact, ids in said.items()}
+            self.system.board.state(self.name, of_tracks | self._passing | self._of_events)
 
     def _glimpses(self) -> list[Glimpse]:
         """Those of a lull are dropped, unless the background itself comes steadily from some place."""
