@@ -9,6 +9,7 @@ from twoears_expert.hearing.where import Glimpse, HeadModel, Localiser
 from twoears_expert.sources.ears import HEAD_DEG
 
 WIDEST_DEG = 89.5  # a direction and its mirror stay apart, so that they show which way the head pointed
+LATE_FRAMES = 1  # the filters delay the sound, so a frame is of where the head was this much earlier
 BLUR_DEG = 3.0  # frames are pooled while the head stays within this angle
 
 
@@ -19,6 +20,7 @@ class LocaliserSource(KnowledgeSource):
         self.requests = {**model.requests, HEAD_DEG: HEAD_DEG}
         self.fingerprint = fingerprint
         self._model = model
+        self._late_deg: list[float] = []  # the last readings of the head
 
     @cached_property
     def _localiser(self) -> Localiser:
@@ -26,8 +28,10 @@ class LocaliserSource(KnowledgeSource):
 
     def execute(self, trigger: Trigger) -> None:
         cues = self.features()
-        frames, angles_deg = len(cues["itd"]), cues.pop(HEAD_DEG).tolist()
-        angles_deg = (angles_deg[:1] * frames + angles_deg)[-frames:] if frames else []
+        frames, readings_deg = len(cues["itd"]), cues.pop(HEAD_DEG).tolist()
+        readings_deg[:0] = self._late_deg or readings_deg[:1] * (LATE_FRAMES + 1)
+        self._late_deg = readings_deg[-LATE_FRAMES - 1 :]
+        angles_deg = readings_deg[-frames - LATE_FRAMES : -LATE_FRAMES]
         facts: list[Fact] = []
         for start, stop in pairwise(_steady_stretches(angles_deg)):
             head_deg = angles_deg[(start + stop) // 2]
