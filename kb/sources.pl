@@ -90,7 +90,12 @@ outshone(Source) :-
     ambient(Source).
 
 %!  ambient(?Source) is nondet.
-%   The background comes from there, and nothing from there has stood out from it.
+%   The background comes from there, and nothing from there has stood out from it. Or the recording has proved
+%   to be mono, and what seemed a direction was a codec's noise.
+ambient(Source) :-
+    same_in_both_ears,
+    \+ head_can_turn,
+    heard_lately(Source, _).
 ambient(Source) :-
     setting(source_count, estimated),
     ambience(Source, Share),

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import resample
+from scipy.signal import butter, resample, sosfilt
 from stage import RATE, STEP, talker
 
 from twoears_expert import Listener
@@ -74,6 +74,12 @@ def test_one_signal_with_coding_noise_is_named_but_not_placed(gains):
     audio = in_a_room(40)[:, :1] * gains
     (event,) = events(audio + hiss(len(audio), 1e-5))
     assert (event.label, event.speaker, event.azimuth_deg) == ("male_speech", "p1", None)
+
+
+def test_mono_with_a_codec_s_treble_in_each_channel_is_mono():
+    treble = sosfilt(butter(6, 5000, "high", fs=RATE, output="sos"), hiss(3 * RATE, 0.008), axis=0)
+    treble[: 3 * STEP] = 0
+    assert all(verdicts(talker(0) + treble)[2:])
 
 
 def test_a_head_that_is_all_but_symmetric_is_not_mono():

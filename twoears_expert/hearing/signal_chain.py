@@ -20,6 +20,9 @@ COMFORTABLE_RMS = 1e-3  # from here up, the floors that keep logarithms finite p
 ALIKE = 10 ** (-45 / 10)  # no head gets this near
 CLOSE = 10 ** (-30 / 10)  # no head stays this near
 CODING_NOISE = 10 ** (-25 / 10)  # of the loudest close tick: what a codec or a hiss may add
+# A thrifty codec gives each channel a treble of its own, and leaves the bass close.
+NEAR, BASS_ALIKE = 10 ** (-15 / 10), 10 ** (-54 / 10)
+BASS_SAMPLES = 16  # whose sum keeps what lies below 500 Hz
 DAMAGE_TICKS = 5  # a difference that is over sooner may be a damaged packet
 
 
@@ -29,6 +32,12 @@ def _pairs(audio: np.ndarray) -> np.ndarray:
 
 def _energy(pairs: np.ndarray) -> float:
     return float(np.vdot(pairs, pairs).real)
+
+
+def _residue(pairs: np.ndarray, energy: float) -> float:
+    """The energy that is left once the best single signal is taken away."""
+    squares = complex(pairs @ pairs)  # L² - R² + 2i LR
+    return (energy - max(abs(squares.real), abs(squares.imag))) / 2
 
 
 class Conditioner:
@@ -92,8 +101,11 @@ class MonoCheck:
         pairs = _pairs(audio)
         if not (energy := _energy(pairs)):
             return
-        squares = complex(pairs @ pairs)  # L² - R² + 2i LR
-        residue = (energy - max(abs(squares.real), abs(squares.imag))) / 2
+        residue = _residue(pairs, energy)
+        if residue < NEAR * energy:
+            bass = pairs[: len(pairs) // BASS_SAMPLES * BASS_SAMPLES].reshape(-1, BASS_SAMPLES).sum(axis=1)
+            if _residue(bass, _energy(bass)) < (CLOSE if self._was_alike else BASS_ALIKE) * _energy(bass):
+                residue = 0.0
         self._was_alike |= residue < ALIKE * energy
         if is_close := residue < CLOSE * energy:
             self._loudest_close = max(self._loudest_close, energy)
