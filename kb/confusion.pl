@@ -69,10 +69,19 @@ located(Source, Azimuth) :-
 confidence(Source, Value) :-
     located(Source, Azimuth),
     candidate(Source, Azimuth, Support),
-    aggregate_all(sum(Against), ( rival(Source, Rival), candidate(Source, Rival, Against) ), Rivals),
+    setting(rival_power, Power),
+    aggregate_all(sum(Odds), rival_odds(Source, Support, Power, Odds), Against),
     aggregate_all(sum(Error), blur(Source, Error), Blur),
     setting(half_sure_s, HalfSure),
     setting(half_sure_deg, HalfSharp),
     Real is 1 - 1 / (1 + (Support / HalfSure) ^ 2),
     Sharp is 1 / (1 + (Blur / HalfSharp) ^ 4),
-    Value is round(100 * Real * Sharp * Support / (Support + Rivals + 0.0001)) / 100.
+    Value is round(100 * Real * Sharp / (1 + Against)) / 100.
+
+:- wording(rival_odds(source, support, power, odds), "the odds of a rival of {source} are {odds}").
+
+%   The localiser's leaning is right more often than the little support that it is trusted with.
+rival_odds(Source, Support, Power, Odds) :-
+    rival(Source, Rival),
+    candidate(Source, Rival, RivalSupport),
+    Odds is (RivalSupport / (Support + 0.0001)) ^ Power.

@@ -15,7 +15,7 @@ from twoears_expert.training.data_folder import cipic_heads, listed
 from twoears_expert.training.head import train_head
 from twoears_expert.workers import Workers
 
-EFFORT = 56
+EFFORT = 100
 TRAINED_ON = (
     "45 CIPIC heads, LISTEN 1002, MIT KEMAR and QU KEMAR; LibriSpeech; ESC-10 and DCASE 2016; six ambiences"
 )

@@ -13,7 +13,7 @@ from twoears_expert.progress import Progress
 from twoears_expert.training.adam import descend
 from twoears_expert.training.head_scenes import MOST_SOURCES, Scene
 
-BAND_UNITS, UNITS = 16, 192
+BAND_UNITS, UNITS = 24, 256
 BATCH_FRAMES = 512
 WEIGHT_DECAY = 0.05
 INPUT_STEP = np.float32(1 / 30)  # inputs are kept as bytes, or hours of them would not fit in memory

@@ -17,6 +17,7 @@ GRID_DEG = np.arange(-179, 181)
 MARGIN = 16  # taps on each side, for responses to be shifted into
 MOST_TAPS = 256  # 16 ms holds all that a head and torso do to a sound
 SIZE_RANGE = 0.05
+POOR_BASS_SHARE, BASS_CORNER_HZ = 0.15, (150, 600)
 UPSAMPLING = 16
 TIMING_CORNER_HZ = 1500  # timing is judged below this, where the shapes of the ears matter little
 
@@ -52,13 +53,22 @@ def centred(head: HeadResponses) -> HeadResponses:
 
 
 def varied(head: HeadResponses, rng: np.random.Generator) -> HeadResponses:
-    """A little larger or smaller, and with microphones that differ a little."""
+    """A little larger or smaller, with microphones that differ a little, and sometimes with a poor bass."""
     ir = resample_poly(head.ir, round(100 * rng.uniform(1 - SIZE_RANGE, 1 + SIZE_RANGE)), 100, axis=-1)
     spectra = np.fft.rfft(ir, ir.shape[-1] + ir.shape[-1] % 2)
     octaves = np.log2(np.maximum(_cycles_per_sample(spectra) * SAMPLE_RATE / 100, 1))
     knots_db = rng.normal(0, 0.5, (2, 1)) + rng.normal(0, np.linspace(0.3, 1.2, 8), (2, 8))
     gains_db = np.array([np.interp(octaves, np.linspace(0, 6.4, 8), ear_db) for ear_db in knots_db])
+    if rng.random() < POOR_BASS_SHARE:
+        spectra = _with_poor_bass(spectra, rng)
     return _from_spectra(spectra * 10 ** (gains_db / 20))
+
+
+def _with_poor_bass(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Many heads are measured with a small loudspeaker and a short window, so their lowest bands mislead."""
+    ratio = (_cycles_per_sample(spectra) * SAMPLE_RATE / rng.uniform(*BASS_CORNER_HZ)) ** 6
+    residue = 10 ** (rng.uniform(-20, -3) / 20) * np.exp(2j * np.pi * rng.random((*spectra.shape[:-1], 1)))
+    return spectra * (ratio + residue) / (ratio + 1)
 
 
 def _trimmed(head: HeadResponses) -> HeadResponses:
