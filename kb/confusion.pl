@@ -3,12 +3,15 @@
 :- wording(likeliest(source, azimuth_deg, support), "{source} is likeliest at {azimuth_deg}").
 
 %!  candidate(?Source, ?Azimuth, ?Support) is nondet.
-%   Support is the sound that fits the direction, tilted by the side that the localiser favours.
+%   Support is the sound that fits the direction, tilted by the side that the localiser favours, and a little
+%   towards the front.
 candidate(Source, Azimuth, Support) :-
     direction(Source, Azimuth, Heard, Favour),
     \+ phantom(Source, Azimuth),
+    setting(front_bias, Bias),
+    Leaning is 2 * Favour - 1 + Bias * sign(90 - abs(Azimuth)),
     setting(front_back_trust, Trust),
-    Support is Heard * (1 + Trust * (2 * Favour - 1)).
+    Support is Heard * (1 + Trust * Leaning).
 
 %!  phantom(?Source, ?Azimuth) is nondet.
 %   When the head turned, the sound stayed with the other direction and left this one.

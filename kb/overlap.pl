@@ -25,6 +25,8 @@
 :- new_fact(control, no_mixture_left, "no mixture is left to separate").
 
 :- wording(turned_since(time_s), "the head has turned since {time_s}").
+:- wording(apart_before_turn(source, other, time_s), "{source} and {other} were apart before the turn that came after {time_s}").
+:- wording(alike_from(head_deg, source, other), "with the head at {head_deg}, {source} and {other} sound alike").
 :- wording(too_close(source, other), "{source} and {other} are too close to tell apart").
 
 %!  overlap(?Source, ?Other) is nondet.
@@ -43,6 +45,9 @@ overlap(Source, Other) :-
 %   The ears' cues follow the sine of the angle from the nose, so mirror images are as close as can be.
 too_close(Source, Other) :-
     ( head_still(Head, _) ; head_turning(Head) ),
+    alike_from(Head, Source, Other).
+
+alike_from(Head, Source, Other) :-
     likeliest(Source, Here, _),
     likeliest(Other, There, _),
     setting(overlap_deg, Least),
@@ -53,7 +58,7 @@ too_close(Source, Other) :-
 overlap_in(Event, Source, Other) :-
     overlap(Source, Other),
     heard_amid(Source, Other, _, _, From, To),
-    \+ turned_since(From),
+    \+ ( turned_since(From), \+ apart_before_turn(Source, Other, From) ),
     sound(Event, Start, End, _),
     Start < To,
     \+ ( over(Event), End < From ),
@@ -68,6 +73,12 @@ turned_since(_) :-
 turned_since(Time) :-
     head_still(_, Since),
     Since > Time.
+
+%!  apart_before_turn(+Source, +Other, +Time) is semidet.
+apart_before_turn(Source, Other, Time) :-
+    aggregate_all(max(When, Pose), tried(_, Pose, _, When), max(Asked, Head)),
+    Asked > Time,
+    \+ alike_from(Head, Source, Other).
 
 %!  sounds_in(?Event, ?Source) is nondet.
 %   Any further source gets a mask too, or its sound would be given to the others.
@@ -98,6 +109,14 @@ residue(Event) :-
     over(Event),
     setting(residue_db, Most),
     Below > Most.
+%   A mask lets something through even while its source is silent.
+residue(Event) :-
+    part_of(Event, _, _),
+    over(Event),
+    fits_source(Event, Source),
+    sound(Event, Start, End, _),
+    heard(Source, _, First, Last),
+    min(End, Last) < max(Start, First).
 
 %!  no_mixture_left is semidet.
 no_mixture_left :-

@@ -40,11 +40,13 @@
                "A mirror direction stays a rival while it has this share of the best one's support.").
 :- new_setting(front_back_trust, 0.3, number(0, 1),
                "How far the localiser is trusted to tell front from back with no turn. Raise it for a model of your own head.").
+:- new_setting(front_bias, 0.2, number(0, 1),
+               "How clearly the localiser must favour the back, since sounds come more often from ahead.").
 :- new_setting(telling_s, 0.06, number(0, 5),
                "How much sound must fit one direction alone before its mirror is called a phantom.").
 :- new_setting(phantom_ratio, 0.2, number(0, 1),
                "A phantom gets at most this share of that sound.").
-:- new_setting(rival_power, 5, number(0, 50),
+:- new_setting(rival_power, 6, number(0, 50),
                "For confidence, a rival's odds are its share of the best support, raised to this power.").
 :- new_setting(half_sure_s, 0.03, number(0.001, 5),
                "The amount of sound that gives a confidence of one half.").

@@ -77,7 +77,7 @@ def turn_to_hear_clearly(do: Actions, source: str, head_deg: float) -> None:
     ]
     known = known_poses(do, head_deg)
     targets = useful_targets(do, source, head_deg, do.setting("crowd_turn_deg"))
-    if do.recall(fact.mixture()):  # its masks need the sources to stay apart, as the ears hear them
+    if len(sounding) == 2 or do.recall(fact.mixture()):  # masks need sources that the ears can tell apart
         least_deg = 2 * do.setting("overlap_deg")
         targets = [target for target in targets if closest_deg(target, places) >= least_deg] or targets
     target_deg = max(targets, key=lambda target: promise(target, known, places))

@@ -99,7 +99,7 @@ def test_the_transcripts_still_tell_their_stories():
     assert "to settle where s1 is" in text("README.md") and "The outcome flips" in text("README.md")
     tutorial = text("docs/tutorial.md")
     wrong, right = re.search(r"s1 at (\S+)° or \S+ \(unresolved\)  →  s1 at (\S+)°", tutorial).groups()
-    assert abs(float(right)) < 90 < abs(float(wrong))
+    assert abs(float(wrong)) < 90 < abs(float(right))
     assert (
         "The outcome flips" in tutorial and "Every clause and rule fired.\n4 of 4 tests passed." in tutorial
     )

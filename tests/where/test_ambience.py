@@ -8,6 +8,8 @@ from stage import RATE, talker
 from twoears_expert import Listener
 from twoears_expert.formats.sofa import default_head
 from twoears_expert.geometry import lateral_deg
+from twoears_expert.memory.ambience import Ambience
+from twoears_expert.memory.glimpses import Glimpse
 from twoears_expert.world.diffuse import diffuse_noise
 
 
@@ -52,3 +54,13 @@ def test_a_steady_sound_from_one_place_is_a_source_without_an_event():
     scene = listener.finish()
     assert places_deg(scene.sources) == pytest.approx([30], abs=3)
     assert not scene.events
+
+
+def test_talk_that_was_taken_for_a_lull_is_forgotten():
+    ambience = Ambience()
+    for tick in range(1, 21):
+        front_deg = 0 if tick <= 10 else 40
+        ambience.learn(tick / 10, [Glimpse(tick, tick / 10, front_deg, 180 - front_deg, 0.03, 0.5)])
+    assert (ambience.share_at(0), ambience.share_at(140)) == pytest.approx((0.15, 0.15))
+    ambience.forget_since(1.05)
+    assert (ambience.share_at(0), ambience.share_at(40)) == pytest.approx((0.3, 0))

@@ -117,7 +117,7 @@ def test_the_command_learns_a_head_that_the_default_misjudges(tmp_path, monkeypa
         "SCENES_PER_DIRECTION": 2,
         "MIXED_SCENES": 40,
         "WEIGHTING_STEPS": 50,
-        "NETWORK_STEPS": 150,
+        "NETWORK_STEPS": 250,
         "EM_ITERATIONS": 2,
     }
     for name, value in smaller.items():

@@ -104,7 +104,7 @@ def test_the_sound_from_before_a_sudden_turn_is_not_heard_from_the_new_position(
     listener.step(talker(-40)[RATE : RATE + 1600], head_deg=60)
     glimpses = [posting.fact.args for posting in listener.assembly.board.postings("glimpse")]
     astray_s = [heard_s for front_deg, _, heard_s, _ in glimpses if apart_deg(front_deg, 80) < 8]
-    assert glimpses and sum(astray_s) < 0.006
+    assert glimpses and sum(astray_s) < 0.01  # one frame straddles the turn
 
 
 def test_the_report_s_mixtures_can_be_chosen():

@@ -11,32 +11,43 @@ import numpy as np
 from twoears_expert.memory.glimpses import TICK_S, Glimpse
 
 LULL_TICKS = 30  # over which it is averaged
-# Until its first pause, talk is taken for a lull. So the first few count for little.
-DOUBTFUL_TICKS, SURE_TICKS = 4, 12
+DOUBTFUL_TICKS, SURE_TICKS = 3, 9  # it counts from the first of these on, and fully by the second
 STEPS = 12  # from the nose to an ear, even in the sine of the angle as the cues are
 
 
 class Ambience:
     def __init__(self) -> None:
         self.share = 0.0  # of a lull's time that has any direction
-        self._shares = np.zeros(2 * STEPS + 3)  # the same, from within a step of each place
-        self._ticks, self._sureness = 0, 0.0
+        self._ticks = 0
+        self._lulls: list[
+            tuple[float, np.ndarray]
+        ] = []  # when, and the share from within a step of each place
+        self._sums = np.zeros(2 * STEPS + 3)
 
-    def learn(self, glimpses: list[Glimpse]) -> None:
+    def learn(self, time_s: float, glimpses: list[Glimpse]) -> None:
         """From one tick of a lull."""
         self._ticks = min(self._ticks + 1, LULL_TICKS)
-        self._sureness = min(max(self._ticks - DOUBTFUL_TICKS, 0) / (SURE_TICKS - DOUBTFUL_TICKS), 1)
-        weight = 1 / self._ticks
-        self.share *= 1 - weight
-        self._shares *= 1 - weight
+        self.share += (sum([glimpse.heard_s for glimpse in glimpses]) / TICK_S - self.share) / self._ticks
+        shares = np.zeros(len(self._sums))
         for glimpse in glimpses:
-            place, share = _place(glimpse.lateral_deg), weight * glimpse.heard_s / TICK_S
-            self.share += share
-            self._shares[place - 1 : place + 2] += share
+            place = _place(glimpse.lateral_deg)
+            shares[place - 1 : place + 2] += glimpse.heard_s / TICK_S
+        self._lulls.append((time_s, shares))
+        self._sums += shares
+        if len(self._lulls) > LULL_TICKS:
+            self._sums -= self._lulls.pop(0)[1]
+
+    def forget_since(self, time_s: float) -> None:
+        """An event has proved to begin then. Until its first pause, talk is taken for a lull."""
+        while self._lulls and self._lulls[-1][0] > time_s:
+            self._sums -= self._lulls.pop()[1]
 
     def share_at(self, azimuth_head_deg: float) -> float:
         """For how much of the time it comes from about there, or from its mirror."""
-        return self._sureness * self._shares.item(_place(azimuth_head_deg))
+        if (ticks := len(self._lulls)) <= DOUBTFUL_TICKS:
+            return 0.0
+        sureness = min((ticks - DOUBTFUL_TICKS) / (SURE_TICKS - DOUBTFUL_TICKS), 1)
+        return sureness * self._sums.item(_place(azimuth_head_deg)) / ticks
 
 
 def _place(azimuth_head_deg: float) -> int:

@@ -13,6 +13,7 @@ from twoears_expert.memory.drift import Drift, find_drift, set_moving, set_still
 from twoears_expert.memory.glimpses import Glimpse, Tuning
 from twoears_expert.memory.motion import Gait
 from twoears_expert.memory.origins import Origin, origin
+from twoears_expert.memory.tracks import Track
 from twoears_expert.sources.track_facts import Said, TrackFacts, rounded_deg
 
 EVENTS = "events"
@@ -50,15 +51,17 @@ class Tracker(KnowledgeSource):
         for name, track in bearings.tracks.items():
             said_s = self._of_tracks[name][0] if name in self._of_tracks else -inf
             if self.time_s > said_s + QUIET_S or (is_news and bearings.is_lively(track)):
-                share = self._ambience.share_at(track.directions[0].azimuth_deg - bearings.head_deg)
-                said = self._track_facts[name].about(track, 0 if self._is_murmur() else share)
-                self._of_tracks[name], is_stale = (self.time_s, said), True
+                self._of_tracks[name], is_stale = (self.time_s, self._about(track)), True
         sounds = [sound for sound in self.read("sound") if sound.producer == EVENTS]
         if is_news or sounds != list(self._origins):
             self._of_events, is_stale = dict(self._event_facts(sounds)), True
         if is_stale:
             of_tracks = {fact: ids for _, said in self._of_tracks.values() for fact, ids in said.items()}
             self.system.board.state(self.name, of_tracks | self._passing | self._of_events)
+
+    def _about(self, track: Track) -> Said:
+        share = self._ambience.share_at(track.directions[0].azimuth_deg - self._bearings.head_deg)
+        return self._track_facts[track.name].about(track, 0 if self._is_murmur() else share)
 
     def _glimpses(self) -> list[Glimpse]:
         """Those of a lull are dropped, unless the background itself comes steadily from some place."""
@@ -67,7 +70,7 @@ class Tracker(KnowledgeSource):
         if EVENTS not in self.system.sources:
             return glimpses
         if not (foreground := self.values("foreground")):
-            self._ambience.learn(glimpses)
+            self._ambience.learn(self.time_s, glimpses)
             return glimpses if self._is_murmur() else []
         worth, discount = self.setting("quiet_worth") + foreground[0][0], self.setting("ambience_discount")
         for glimpse in glimpses:
@@ -121,9 +124,11 @@ class Tracker(KnowledgeSource):
     def _event_facts(self, sounds: list[Posting]) -> Iterator[tuple[Fact, tuple[int, ...]]]:
         """Where each of the segmenter's events came from, and which track has most of that."""
         bearings, known = self._bearings, self._origins
-        self._origins = {}
+        self._origins, earlier = {}, {sound.fact.args[0] for sound in known}
         for sound in sounds:
             event, start_s, end_s, _ = sound.fact.args
+            if event not in earlier:
+                self._ambience.forget_since(float(start_s))
             found = known.get(sound) or origin(bearings.diary, float(start_s), float(end_s), bearings.tuning)
             self._origins[sound] = found
             if found:

@@ -35,13 +35,14 @@ class KernelMachine:
         nearness, votes = self._layers
         exponents = nearness(points)
         exponents -= np.square(points).sum(axis=0)
-        return votes(np.exp(exponents.clip(-50, 0, out=exponents), out=exponents))[..., 0].T
+        evidence = votes(np.exp(exponents.clip(-50, 0, out=exponents), out=exponents))
+        return evidence[..., 0].T.reshape(len(vectors), *self.weights.shape[1:])
 
     @cached_property
     def _layers(self) -> tuple[Layer, Layer]:
         """The first gives a point's squared length less its squared distance from each support."""
         nearness = Layer(2 * self.supports, -np.square(self.supports).sum(axis=1))
-        return nearness, Layer(self.weights.T, self.biases)
+        return nearness, Layer(np.atleast_2d(self.weights.T), self.biases)
 
 
 @dataclass(frozen=True, eq=False)
