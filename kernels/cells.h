@@ -1,18 +1,15 @@
-/* The localiser's loops over the cells of each frame. twoears_expert/frontend/cells.py says what they mean.
- */
+/* The localiser's loops over the cells of each frame. frontend/cells.py says what they mean. */
 #pragma once
 
 #include <string.h>
 
 #include "elementary.h"
 
+/* The traits, in order. */
 enum { PHASE_COSINE, PHASE_SINE, ILD, A_FRAME_AGO, ITD = 2 * A_FRAME_AGO };
 enum { INCOHERENCE = ITD + 1, RISE, SLOW_RISE, BELOW_PEAK, BELOW_LOUDEST, ONE };
-enum {
-    EARLIER_DB = A_FRAME_AGO,
-    OLDEST_DB = EARLIER_DB + 2,
-    PEAK_DB
-}; /* the state's rows, after the last cues */
+/* The state holds the last frame's first three traits, and then these levels. */
+enum { LAST_DB = A_FRAME_AGO, OLDER_DB, OLDEST_DB, PEAK_DB };
 
 static const float SILENT_POWER = 1e-14f, PEAK_FALL_DB = 0.4f; /* in a frame */
 
@@ -28,25 +25,19 @@ INLINE void describe_bands(Cells c, count at, vector level_db, float loudest_db,
     now[PHASE_COSINE] = 1.5f * ic * cosine(turns);
     now[PHASE_SINE] = 1.5f * ic * cosine(turns - 0.25f);
     now[ILD] = squashed(load(c.ild + at), 15);
-    const bool is_first =
-        c.is_start && at < CELL_BANDS; /* it may have sounded for ever, so it has no onset */
-    UNROLLED for (int k = 0; k < CELL_STATE_ROWS; k++) past[k] = !is_first
-                                                                     ? load(state + k * CELL_BANDS + lane)
-                                                                 : k < EARLIER_DB ? now[k]
-                                                                                  : level_db;
+    UNROLLED for (int k = 0; k < CELL_STATE_ROWS; k++) past[k] = load(state + k * CELL_BANDS + lane);
+    if (c.is_start && at < CELL_BANDS) /* it may have sounded for ever, so it has no onset */
+        UNROLLED for (int k = 0; k < CELL_STATE_ROWS; k++) past[k] = k < LAST_DB ? now[k] : level_db;
     const vector peak_db = larger(past[PEAK_DB] - PEAK_FALL_DB, level_db);
     UNROLLED for (int k = 0; k < A_FRAME_AGO; k++) now[A_FRAME_AGO + k] = past[k];
     now[ITD] = 2000 * itd;
     now[INCOHERENCE] = 2 * bels(larger(1 - ic, splat(1e-3f))) + 2;
-    now[RISE] = squashed(level_db - past[EARLIER_DB], 5);
+    now[RISE] = squashed(level_db - past[LAST_DB], 5);
     now[SLOW_RISE] = squashed(level_db - past[OLDEST_DB], 12);
     now[BELOW_PEAK] = squashed(peak_db - level_db, 20);
     now[BELOW_LOUDEST] = squashed(loudest_db - level_db, 40);
     now[ONE] = splat(1);
-    const vector next[CELL_STATE_ROWS] = {
-        now[PHASE_COSINE], now[PHASE_SINE],      now[ILD], level_db,
-        past[EARLIER_DB],  past[EARLIER_DB + 1], peak_db,
-    };
+    const vector next[] = {now[0], now[1], now[2], level_db, past[LAST_DB], past[OLDER_DB], peak_db};
     UNROLLED for (int k = 0; k < CELL_STATE_ROWS; k++) store(state + k * CELL_BANDS + lane, next[k]);
     UNROLLED for (int k = 0; k < CELL_TRAITS; k++) store(out + k * c.frames * CELL_BANDS + at, now[k]);
 }

@@ -24,7 +24,8 @@ INLINE void weigh(Layer l, const short *weights, count unit, const float *inputs
         UNROLLED for (int f = 0; f < frames; f++) out[k * l.frames + f] = rows[f][k];
 }
 
-INLINE void weigh_groups(Layer l, const float *inputs, float *out) {
+INLINE void weigh_groups(Layer l, count groups, const float *inputs, float *out) {
+    l.groups = groups;
     const count padded = (l.units + WIDEST_VECTOR - 1) / WIDEST_VECTOR * WIDEST_VECTOR;
     for (count group = 0; group < l.groups; group++, l.weights += padded * l.inputs, l.biases += padded)
         for (count unit = 0; unit < l.units; unit += WIDTH) {
@@ -39,11 +40,11 @@ INLINE void weigh_groups(Layer l, const float *inputs, float *out) {
         }
 }
 
-/* `inputs` is (input, frame, group) and `out` is (group and unit, frame). One group gets a loop of its own.
- */
+/* `inputs` is (input, frame, group) and `out` is (group and unit, frame).
+ * A constant argument gives the usual case a loop of its own. */
 LOOP void layer(Layer l, const float *inputs, float *out) {
     if (l.groups == 1)
-        weigh_groups(l, inputs, out);
+        weigh_groups(l, 1, inputs, out);
     else
-        weigh_groups(l, inputs, out);
+        weigh_groups(l, l.groups, inputs, out);
 }

@@ -13,6 +13,7 @@ from twoears_expert.sources.setup import EDITION, Setup
 
 # With the run's defaults for these, the head turns much as it did, and the stored measurements still apply.
 STEERING = ("turn_strategy", "survey", "max_turn_deg", "clear_voice_lead")
+NEWER_STEERING: dict[str, object] = {"survey": "no", "front_bias": 0}  # which the first edition did without
 # The tracker takes a tick with no `foreground` fact for a lull, and the first edition stored none.
 FOR_STORED_MEASUREMENTS = {"murmur_share": 0}
 
@@ -34,7 +35,7 @@ def migrated(old: Setup, keeps_steering: bool = True) -> Setup:
         edition=EDITION,
     )
     then = _shipped(old).settings
-    defaults = {"survey": "no"} | {name: then[name].value for name in STEERING if name in then}
+    defaults = NEWER_STEERING | {name: then[name].value for name in STEERING if name in then}
     return with_defaults(setup, "earlier steering", defaults) if keeps_steering else setup
 
 
