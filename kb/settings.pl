@@ -46,7 +46,7 @@
                "How much sound must fit one direction alone before its mirror is called a phantom.").
 :- new_setting(phantom_ratio, 0.2, number(0, 1),
                "A phantom gets at most this share of that sound.").
-:- new_setting(rival_power, 6, number(0, 50),
+:- new_setting(rival_power, 9, number(0, 50),
                "For confidence, a rival's odds are its share of the best support, raised to this power.").
 :- new_setting(half_sure_s, 0.03, number(0.001, 5),
                "The amount of sound that gives a confidence of one half.").

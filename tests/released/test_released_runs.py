@@ -19,7 +19,7 @@ from twoears_expert.inquiry.change import Change
 from twoears_expert.inquiry.session import Session
 from twoears_expert.reasoning.packs import SHIPPED
 
-STEERING = {"turn_strategy": "likeliest", "max_turn_deg": 40}
+STEERING = {"turn_strategy": "likeliest", "max_turn_deg": 40, "front_bias": 0}
 
 
 def edit_setup(path, edit):
