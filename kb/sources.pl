@@ -5,6 +5,7 @@
                "Where the background comes from for this share of the time, only an event shows a source.").
 
 :- wording(ambient(source), "{source} is only the background").
+:- wording(holds_its_own(source), "{source} is heard beside another source, above the background").
 :- wording(clear_event(event), "{event} came from one place").
 :- wording(count_is_given, "the number of sources is given").
 :- wording(echo(source, original), "{source} is an echo of {original}").
@@ -102,7 +103,16 @@ ambient(Source) :-
     setting(ambient_share, Least),
     Share >= Least,
     \+ made(Source, _, _),
-    \+ fits_source(_, Source).
+    \+ fits_source(_, Source),
+    \+ masked(_, Source),
+    \+ holds_its_own(Source).
+
+%!  holds_its_own(+Source) is semidet.
+%   More of it than the background accounts for is heard while another source sounds.
+holds_its_own(Source) :-
+    ( heard_amid(Source, _, Heard, _, _, _) ; heard_amid(_, Source, _, Heard, _, _) ),
+    setting(overlap_s, Enough),
+    Heard >= Enough.
 
 %!  echo(?Source, ?Original) is nondet.
 %   Little of it has been heard, and all of that while a far stronger source sounded.

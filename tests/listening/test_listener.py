@@ -38,9 +38,8 @@ def test_a_turn_settles_front_and_back(azimuth_deg, strategy):
 def test_a_fixed_head_reports_the_rival_and_asks_for_no_turn():
     scene, requests = perform(Listener(RATE), 140)
     assert sorted(*directions(scene)) == pytest.approx([40, 140], abs=5)
-    assert (
-        0.5 < scene.sources[0].confidence < perform(Listener(RATE, (-90, 90)), 140)[0].sources[0].confidence
-    )
+    (unrivalled,) = perform(Listener(RATE, disable="rival"), 140)[0].sources
+    assert 0.5 < scene.sources[0].confidence < unrivalled.confidence
     assert set(requests) == {None}
 
 
