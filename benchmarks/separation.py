@@ -78,11 +78,12 @@ def labels(trials: Trials) -> None:
 
 
 def turns(trials: Trials) -> None:
-    table("taking turns", "turns", "taken for mixtures")
+    table("taking turns", "turns", "taken for mixtures", "scenes with just three sources")
     for room in trials.rooms:
         scenes = [listened(ears) for ears in trials.taking_turns(room, 6)]
         mixtures = sum(len({e.id.split("_")[0] for e in scene.events if "_" in e.id}) for scene in scenes)
-        row(room, str(TURNS * len(scenes)), str(mixtures))
+        counted = sum(len(scene.sources) == 3 for scene in scenes)
+        row(room, str(TURNS * len(scenes)), str(mixtures), f"{counted} of {len(scenes)}")
 
 
 def edges(trials: Trials) -> None:
