@@ -49,6 +49,12 @@ def test_each_file_is_one_talker_and_they_add_up_to_the_input(tmp_path, rate, se
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["masks.png", "s1.wav", "s2.wav"]
 
 
+def test_a_long_stretch_with_one_talker_is_all_that_talker_s(tmp_path):
+    first, second = (talker(*voice) for voice in VOICES.items())
+    images = {40: np.pad(first, [(RATE, 12 * RATE), (0, 0)]), -20: np.pad(second, [(13 * RATE, 0), (0, 0)])}
+    assert_separated(separate(saved(tmp_path, sum(images.values())), tmp_path / "out"), images, 10)
+
+
 def test_the_masks_follow_a_turn_of_the_head(tmp_path):
     images = {
         where: np.r_[talker(where, voice, 5)[: 2 * RATE], talker(where - 50, voice, 5)[2 * RATE :]]

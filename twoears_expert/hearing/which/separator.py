@@ -76,7 +76,7 @@ def _resynthesised(
     ears: np.ndarray, sample_rate: int, masks: np.ndarray, azimuths_head_deg: np.ndarray
 ) -> np.ndarray:
     if len(masks) == 1:
-        return ears[None]
+        return ears[None].copy()
     hop = fft.next_fast_len(round(WINDOW_S * sample_rate / OVERLAPS), real=True)
     grid = {"fs": sample_rate, "nperseg": OVERLAPS * hop, "noverlap": (OVERLAPS - 1) * hop}
     bins_hz, times_s, spectra = signal.stft(np.pad(ears.T, ((0, 0), (0, OVERLAPS * hop))), **grid)
