@@ -32,7 +32,7 @@ def assert_separated(made, images, least_db):
             min(images, key=lambda azimuth_deg: abs(azimuth_deg - lateral_deg(source.azimuth_deg)))
         ]
         error = soundfile.read(made.files[source.id])[0] - truth
-        assert 10 * np.log10(np.square(truth).sum() / np.square(error).sum()) > least_db
+        assert np.square(error).sum() < np.square(truth).sum() * 10 ** (-least_db / 10)
 
 
 @pytest.mark.parametrize(("rate", "seconds"), [(16000, 7), (44100, 3)])
