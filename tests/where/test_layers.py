@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
 
-from twoears_expert.frontend import _kernels
 from twoears_expert.frontend.cells import CELL_TRAITS
 from twoears_expert.frontend.layers import Layer, softmax
 from twoears_expert.hearing.where import DEFAULT_HEAD_MODEL, HeadModel
@@ -13,17 +12,13 @@ from twoears_expert.training.direction_network import activity
 sizes = st.integers(1, 40)
 
 
-@given(st.sampled_from(_kernels.instruction_sets()), st.integers(1, 3), sizes, sizes, st.integers(0, 25))
-def test_a_layer_is_a_product_of_matrices(instruction_set, groups, units, inputs, frames):
+@given(st.integers(1, 3), sizes, sizes, st.integers(0, 25))
+def test_a_layer_is_a_product_of_matrices(every_instruction_set, groups, units, inputs, frames):
     rng = np.random.default_rng(0)
     weights, biases = rng.normal(size=(groups, units, inputs)), rng.normal(size=units)
     values = rng.normal(size=(inputs, frames, groups)).astype(np.float32)
     expected = np.maximum(np.einsum("gui,ifg->guf", weights, values) + biases[:, None], -1)
-    _kernels.use(instruction_set)
-    try:
-        found = Layer(weights, biases, lowest=-1)(values)
-    finally:
-        _kernels.use(_kernels.instruction_sets()[0])
+    found = Layer(weights, biases, lowest=-1)(values)
     np.testing.assert_allclose(found, expected.reshape(groups * units, frames, 1), atol=2e-3)
 
 

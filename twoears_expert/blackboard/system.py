@@ -1,13 +1,10 @@
 """Bindings, the agenda and the scheduler (report 3.2.2, 3.2.4 and 3.2.5)."""
 
-from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import count
 from math import inf
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from twoears_expert.blackboard.board import Blackboard
@@ -50,10 +47,6 @@ class Binding(NamedTuple):
 class Pending:
     sink: str
     trigger: Trigger
-    rank: tuple[int, int]  # the lowest goes first: minus its sink's priority, and then when it came
-
-
-_rank = attrgetter("rank")
 
 
 @dataclass
@@ -71,14 +64,13 @@ class BlackboardSystem:
     def __init__(self, board: Blackboard | None = None) -> None:
         self.board = board or Blackboard()
         self.sources: dict[str, KnowledgeSource] = {}
-        self.agenda: list[Pending] = []  # in order of rank
+        self.agenda: list[Pending] = []
         self.footprints: defaultdict[str, Footprint] = defaultdict(Footprint)
         self.revision = 0  # counts changes of wiring and focus
         self._bindings: defaultdict[tuple[str, str], list[Binding]] = defaultdict(list)
         self._focus: Counter[str] = Counter()
         self._last_run_s: dict[str, float] = {}
         self._raised: list[tuple[str, str]] = []
-        self._arrivals = count()
 
     @property
     def bindings(self) -> list[Binding]:
@@ -143,11 +135,11 @@ class BlackboardSystem:
         for sink in chain if upstream else ():
             chain += {b.source for b in self.bindings if b.sink == sink} - {SCHEDULER, *chain}
         self._focus.update(chain)
-        self._rank_again()
+        self.revision += 1
 
     def reset_focus(self) -> None:
         self._focus.clear()
-        self._rank_again()
+        self.revision += 1
 
     def priority(self, name: str) -> int:
         return self.sources[name].priority + self._focus.get(name, 0)
@@ -163,8 +155,7 @@ class BlackboardSystem:
                 for entry in agenda[:]:
                     if entry.sink == binding.sink and binding.replaces(entry.trigger, trigger):
                         agenda.remove(entry)
-                rank = -self.priority(binding.sink), next(self._arrivals)
-                insort(agenda, Pending(binding.sink, trigger, rank), key=_rank)
+                agenda.append(Pending(binding.sink, trigger))
 
     def run(self) -> list[tuple[str, str]]:
         """Raise AGENDA_EMPTY, then run sources until none can. Returns the (source, event) pairs raised.
@@ -177,15 +168,12 @@ class BlackboardSystem:
             pass
         return self._raised
 
-    def _rank_again(self) -> None:
-        for entry in self.agenda:
-            entry.rank = -self.priority(entry.sink), entry.rank[1]
-        self.agenda.sort(key=_rank)
-        self.revision += 1
-
     def _run_next(self) -> bool:
-        for entry in self.agenda[:]:
-            source = self.sources[entry.sink]
+        sources, focus = self.sources, self._focus.get
+        for entry in sorted(
+            self.agenda, key=lambda entry: -sources[entry.sink].priority - focus(entry.sink, 0)
+        ):
+            source = sources[entry.sink]
             if source.max_rate_hz < inf and self._is_resting(source):
                 continue
             readiness = source.precondition(entry.trigger)

@@ -36,10 +36,8 @@ def frame_peaks(shares: np.ndarray, circle: np.ndarray, count: int) -> np.ndarra
     `shares` is (frame, azimuth), in even steps up to 180°. For each azimuth, `circle` has a column of its
     lateral angle, how far a peak there reaches, and how much of it is in front.
     """
-    rest, peaks = (
-        np.array(shares, np.float32, order="C"),
-        np.empty((count, len(shares), PEAK_SUMS), np.float32),
-    )
+    rest = np.array(shares, np.float32, order="C")
+    peaks = np.empty((count, len(shares), PEAK_SUMS), np.float32)
     for out in peaks:
         _kernels.take_peaks(rest, circle, out)
     return peaks.reshape(-1, PEAK_SUMS)

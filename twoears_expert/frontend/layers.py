@@ -32,7 +32,7 @@ class Layer:
         return out
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Each row's log odds as shares, none of them so small as to be denormal."""
-    odds = np.exp(np.maximum(scores - np.maximum.reduce(scores, axis=1, keepdims=True), -40))
-    return odds / np.add.reduce(odds, axis=1, keepdims=True)
+def softmax(scores: np.ndarray, axis: int = 1, lowest: float = -40) -> np.ndarray:
+    """Log odds as shares. None counts as more than -`lowest` below the best, so that none is denormal."""
+    odds = np.exp(np.maximum(scores - np.maximum.reduce(scores, axis=axis, keepdims=True), lowest))
+    return odds / np.add.reduce(odds, axis=axis, keepdims=True)

@@ -104,7 +104,8 @@ class MonoCheck:
         residue = _residue(pairs, energy)
         if residue < NEAR * energy:
             bass = pairs[: len(pairs) // BASS_SAMPLES * BASS_SAMPLES].reshape(-1, BASS_SAMPLES).sum(axis=1)
-            if _residue(bass, _energy(bass)) < (CLOSE if self._was_alike else BASS_ALIKE) * _energy(bass):
+            bass_energy = _energy(bass)
+            if _residue(bass, bass_energy) < (CLOSE if self._was_alike else BASS_ALIKE) * bass_energy:
                 residue = 0.0
         self._was_alike |= residue < ALIKE * energy
         if is_close := residue < CLOSE * energy:

@@ -44,6 +44,10 @@ class Glimpse:
     salience: float = 1.0  # how far it speaks for the sound that stands out, rather than for the background
 
     @property
+    def salient_s(self) -> float:
+        return self.heard_s * self.salience
+
+    @property
     def lateral_deg(self) -> float:
         return 90 - (self.back_deg - self.front_deg) % 360 / 2
 

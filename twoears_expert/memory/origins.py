@@ -33,16 +33,12 @@ def origin(diary: Reversible[Glimpse], start_s: float, end_s: float, tuning: Tun
     """The direction that explains the most sound between two times, and its mirror."""
     since = takewhile(lambda glimpse: glimpse.time_s > start_s, reversed(diary))
     within = (glimpse for glimpse in since if glimpse.time_s < end_s + TICK_S)
-    window = Window(
-        tuning, sorted(within, key=lambda glimpse: -glimpse.heard_s * glimpse.salience)[:MOST_GLIMPSES]
-    )
+    window = Window(tuning, sorted(within, key=lambda glimpse: -glimpse.salient_s)[:MOST_GLIMPSES])
     if not (seeds := window.glimpses[:SEEDS]):
         return None
     places_deg = np.array([[side_deg] for seed in seeds for side_deg in (seed.front_deg, seed.back_deg)])
     match = window.match(places_deg)
-    best = (
-        (match.fit @ (window.heard_s * [glimpse.salience for glimpse in window.glimpses])).round(6).argmax()
-    )
+    best = (match.fit @ [glimpse.salient_s for glimpse in window.glimpses]).round(6).argmax()
     heard_s = window.credit_s(match.fit[best])
     say = heard_s * window.say
     azimuth_deg = wrap_deg(float(places_deg[best, 0] + say @ match.offset_deg[best] / say.sum()))

@@ -53,8 +53,7 @@ class Direction:
         if tally.say and not self.mover:
             shift_deg = tally.pull / tally.say
             self.azimuth_deg = wrap_deg(self.azimuth_deg + shift_deg)
-            *amounts_s, say, pull, variance = self.past
-            self.past = Tally._make([*amounts_s, say, pull - shift_deg * say, variance])
+            self.past = self.past._replace(pull=self.past.pull - shift_deg * self.past.say)
 
     def loosen(self, kept: float) -> None:
         """Give the settled glimpses less say in where it is."""

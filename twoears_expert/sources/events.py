@@ -1,6 +1,5 @@
 """Posts the sounds that stand out from the background, and what each sounds like (report 3.3.5)."""
 
-from collections import ChainMap
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -161,7 +160,8 @@ class NamerSource(KnowledgeSource):
                 for sound in sounds
             }
             self._sounds = sounds
-            self.system.board.state(self.name, dict(ChainMap(*reversed(self._scores.values()))))
+            facts = {fact: ids for scores in self._scores.values() for fact, ids in scores.items()}
+            self.system.board.state(self.name, facts)
 
     def _still_good(self, sound: Posting) -> Said:
         """A label that leaves no doubt stands until the event is over."""

@@ -33,12 +33,8 @@ class Examples(NamedTuple):
 
 
 def examples_from(scene: Scene) -> Examples:
-    inputs = (
-        CellDescriber(CENTRES_HZ)
-        .describe(scene.cues)
-        .transpose(1, 2, 0)
-        .reshape(-1, BANDS * len(CELL_TRAITS))
-    )
+    traits = CellDescriber(CENTRES_HZ).describe(scene.cues)
+    inputs = traits.transpose(1, 2, 0).reshape(-1, BANDS * len(CELL_TRAITS))
     count = len(scene.azimuths_deg)
     azimuths_deg = np.zeros((len(inputs), MOST_SOURCES), np.int16)
     shares = np.zeros(azimuths_deg.shape, np.float32)
@@ -98,7 +94,7 @@ def activity(network: DirectionNetwork, inputs: np.ndarray) -> list[np.ndarray]:
     in_bands = np.maximum(network.band_weights @ inputs, 0).reshape(-1, inputs.shape[2])
     first = np.maximum(network.first_weights @ in_bands + network.first_biases, 0)
     second = np.maximum(network.second_weights @ first + network.second_biases, 0)
-    return [in_bands, first, second, softmax((network.last_weights @ second + network.last_biases).T).T]
+    return [in_bands, first, second, softmax(network.last_weights @ second + network.last_biases, axis=0)]
 
 
 def gradient(network: DirectionNetwork, inputs: np.ndarray, targets: np.ndarray) -> DirectionNetwork:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twoears_expert.frontend.layers import softmax
 from twoears_expert.geometry import lateral_deg
 from twoears_expert.hearing.events.proto_object import BANDS, REQUESTS, SAMPLE_RATE, SILENT_POWER, both_ears
 from twoears_expert.hearing.where.head_model import AZIMUTHS_DEG, HeadModel
@@ -17,6 +18,7 @@ CONTEXT_FRAMES = 50  # further away, a frame has next to no say in another's mas
 NEIGHBOURHOODS = ((1.5, 0.7, 0.3), (8.0, 0.0, 0.6), (25.0, 0.0, 0.25))
 FRAME_WEIGHT, FRAGMENT_WEIGHT, PRESENCE_WEIGHT = 0.5, 0.8, 0.3
 SMALL_FRAGMENT_CELLS = 10  # one of this size is trusted by half
+LOWEST_NATS = -30
 GLIMPSE_NATS = 6.0  # the evidence that a frame needs to be direct sound from a source
 PRESENCE_FRAMES, FAINT_PRESENCE = 20.0, 0.01
 
@@ -39,7 +41,7 @@ def source_masks(
     # Sound that is rising and alike in both ears has come straight from its source.
     directness = np.square(np.square(cues["ic"])) * (np.diff(magnitude, axis=0, prepend=magnitude[:1]) > 0)
     direct = (evidence * directness).sum(axis=2)
-    glimpses = _softmax(np.vstack([direct, np.full_like(direct[:1], GLIMPSE_NATS)]))[:-1]
+    glimpses = softmax(np.vstack([direct, np.full_like(direct[:1], GLIMPSE_NATS)]), 0, LOWEST_NATS)[:-1]
     presence = glimpses @ _blur(len(magnitude), PRESENCE_FRAMES).T
 
     prominence = magnitude / (_blur(len(magnitude), 10.0) @ magnitude)
@@ -48,7 +50,7 @@ def source_masks(
         scores += weight * _pooled(evidence, magnitude, frames, bands)
     scores += FRAGMENT_WEIGHT * _by_fragment(evidence, fragments)
     scores += PRESENCE_WEIGHT * np.log(presence + FAINT_PRESENCE)[..., None]
-    return Masks(_softmax(scores), glimpses, presence)
+    return Masks(softmax(scores, 0, LOWEST_NATS), glimpses, presence)
 
 
 def band_weights(frequencies_hz: np.ndarray) -> np.ndarray:
@@ -81,11 +83,6 @@ def _by_fragment(evidence: np.ndarray, fragments: np.ndarray) -> np.ndarray:
     trust = 1 / (np.bincount(numbers.ravel()) + SMALL_FRAGMENT_CELLS)
     votes = [(np.bincount(numbers.ravel(), cells.ravel()) * trust)[numbers] for cells in evidence]
     return np.array(votes, np.float32) * (fragments > 0)
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
-    return odds / odds.sum(axis=0)
 
 
 @cache
