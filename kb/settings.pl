@@ -200,6 +200,8 @@
                "Less sound than this in a tick does not show that a source is still sounding.").
 :- new_setting(murmur_share, 0.55, number(0, 1),
                "In lulls, directions count only if they fill this share of the time, as a fan does and an ambience does not.").
+:- new_setting(ambience_s, 0.9, number(0.1, 3),
+               "How much lull it takes to know where the background comes from. A third of this shows nothing yet.").
 :- new_setting(quiet_worth, 0.15, number(0.01, 100),
                "Towards an event's direction, a tick counts this much plus the share of it that is loud.").
 :- new_setting(ambience_discount, 25, number(0, 1000),

@@ -57,7 +57,7 @@ def test_a_steady_sound_from_one_place_is_a_source_without_an_event():
 
 
 def test_talk_that_was_taken_for_a_lull_is_forgotten():
-    ambience = Ambience()
+    ambience = Ambience(sure_s=0.9)
     for tick in range(1, 21):
         front_deg = 0 if tick <= 10 else 40
         ambience.learn(tick / 10, [Glimpse(tick, tick / 10, front_deg, 180 - front_deg, 0.03, 0.5)])

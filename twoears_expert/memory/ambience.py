@@ -11,17 +11,16 @@ import numpy as np
 from twoears_expert.memory.glimpses import TICK_S, Glimpse
 
 LULL_TICKS = 30  # over which it is averaged
-DOUBTFUL_TICKS, SURE_TICKS = 3, 9  # it counts from the first of these on, and fully by the second
 STEPS = 12  # from the nose to an ear, even in the sine of the angle as the cues are
 
 
 class Ambience:
-    def __init__(self) -> None:
+    def __init__(self, sure_s: float) -> None:
+        """It counts fully after `sure_s` of lulls, and not at all during the first third of that."""
+        self._sure_ticks = max(round(sure_s / TICK_S), 1)
         self.share = 0.0  # of a lull's time that has any direction
         self._ticks = 0
-        self._lulls: list[
-            tuple[float, np.ndarray]
-        ] = []  # when, and the share from within a step of each place
+        self._lulls: list[tuple[float, np.ndarray]] = []  # when, and the share from near each place
         self._sums = np.zeros(2 * STEPS + 3)
 
     def learn(self, time_s: float, glimpses: list[Glimpse]) -> None:
@@ -44,9 +43,10 @@ class Ambience:
 
     def share_at(self, azimuth_head_deg: float) -> float:
         """For how much of the time it comes from about there, or from its mirror."""
-        if (ticks := len(self._lulls)) <= DOUBTFUL_TICKS:
+        ticks, doubtful = len(self._lulls), self._sure_ticks // 3
+        if ticks <= doubtful:
             return 0.0
-        sureness = min((ticks - DOUBTFUL_TICKS) / (SURE_TICKS - DOUBTFUL_TICKS), 1)
+        sureness = min((ticks - doubtful) / (self._sure_ticks - doubtful), 1)
         return sureness * self._sums.item(_place(azimuth_head_deg)) / ticks
 
 

@@ -33,7 +33,10 @@ class Tracker(KnowledgeSource):
         self._origins: dict[Posting, Origin | None] = {}  # by sound
         self._drifts: dict[str, Drift] = {}  # the latest from each track, since the rules answer ticks later
         self._orders: list[list[Posting]] = []
-        self._ambience = Ambience()
+
+    @cached_property
+    def _ambience(self) -> Ambience:
+        return Ambience(self.setting("ambience_s"))
 
     @cached_property
     def _bearings(self) -> Bearings:
